@@ -1,0 +1,79 @@
+/* Kernel launches to run, read from workload files and profiler traces (docs/formats.md). */
+#ifndef CTAS_WORKLOAD_H
+#define CTAS_WORKLOAD_H
+
+#include <ctas/gpu.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A CTA that feels contention. */
+typedef struct {
+    double compute_us; /* the time it needs of an SM's arithmetic */
+    double bytes;      /* that it reads */
+    double footprint;  /* how many of those are distinct */
+} ctas_work;
+
+/* One launch. The workload owns it and all that it points to. */
+typedef struct {
+    const char *name;
+    const char *file; /* where it was read, for messages */
+    uint64_t line;
+    uint32_t source; /* which read brought it, from 0 */
+
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t ctas; /* the grid's product; at least 1 */
+    ctas_shape shape;
+    uint32_t cluster;
+
+    uint32_t stream;    /* numbered from 0 across the workload; sources never share one */
+    uint64_t stream_id; /* as its file gives it */
+    int32_t priority;   /* lower is more urgent */
+    double launch_us;
+    bool has_gap;  /* if not, the GPU's stream latency applies */
+    double gap_us; /* from the end of the stream's previous work; negative if they overlap */
+    size_t after_count;
+    const uint32_t *after; /* positions of earlier kernels */
+
+    size_t cta_us_count;  /* 0 if `work` applies */
+    const double *cta_us; /* cycled by CTA index */
+    ctas_work work;
+    double spread; /* each CTA's time or work is scaled by a factor within 1 +- spread */
+
+    double recorded_us; /* how long it took in a trace; negative if it is not from one */
+} ctas_kernel;
+
+typedef struct ctas_workload ctas_workload;
+
+/* An empty workload, or NULL without memory. */
+ctas_workload *ctas_workload_new(void);
+void ctas_workload_free(ctas_workload *workload); /* NULL is safe */
+
+/* Adds the kernels of a file, on streams of their own. The format is found from the content,
+   gzipped or not. A trace's CTA times are derived on the GPU that it names, or on `assumed` if it
+   names none. A file without kernels is bad input. On failure the workload is unchanged. */
+ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const ctas_gpu *assumed,
+                               ctas_error *error);
+
+size_t ctas_workload_size(const ctas_workload *workload);
+size_t ctas_workload_streams(const ctas_workload *workload);
+
+/* Valid until the next read. */
+const ctas_kernel *ctas_workload_kernel(const ctas_workload *workload, size_t position);
+
+/* The GPU of the first trace that names one, or NULL. */
+const ctas_gpu *ctas_workload_gpu(const ctas_workload *workload);
+
+/* From the first kernel's start to the last one's end, as read number `source` recorded them.
+   Negative if that file was no trace. */
+double ctas_workload_recorded_span_us(const ctas_workload *workload, size_t source);
+
+/* Sentence `index` of what the readers had to assume or leave out, or NULL past the last. */
+const char *ctas_workload_note(const ctas_workload *workload, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

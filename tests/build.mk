@@ -1,0 +1,18 @@
+# The GoogleTest suite: one program from every tests/*.cpp. FILTER='Credits.*' narrows a run.
+
+TEST_SOURCES := $(wildcard tests/*.cpp)
+CUDA_HOME ?= /usr/local/cuda
+TEST_FLAGS = -std=c++17 -Wall -Wextra $(WERROR) $(PUBLIC) -Icmodel -Idriver \
+             -isystem $(CUDA_HOME)/include
+FILTER ?= *
+
+$(BUILD)/tests/%.o: tests/%.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(TEST_FLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/ctas_tests: $(call objects,$(TEST_SOURCES) $(GPU_SOURCES)) $(BUILD)/libctas.a
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -lgtest_main -lgtest -pthread $(LDLIBS) -o $@
+
+.PHONY: run-tests
+run-tests: all $(BUILD)/ctas_tests
+	$(BUILD)/ctas_tests --gtest_brief=1 --gtest_filter='$(FILTER)'
