@@ -1,0 +1,70 @@
+#include "cli/cli.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
+                      cli_option_fn take, void *user, cli_operands *operands, ctas_error *error) {
+    *operands = (cli_operands){0};
+    opterr = 0;
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+        const char *word = argv[optind - 1];
+        if (option == 'h') {
+            fputs(help, stdout);
+            operands->helped = true;
+            return CTAS_OK;
+        }
+        if (option == ':') return ctas_fail(error, CTAS_BAD_INPUT, "%s needs a value", word);
+        if (option == '?' && strncmp(word, "--", 2) != 0)
+            return ctas_fail(error, CTAS_BAD_INPUT, "unknown option -%c; see --help", optopt);
+        if (option == '?')
+            return ctas_fail(error, CTAS_BAD_INPUT, "unknown option %s; see --help", word);
+        const ctas_status status = take(user, option, optarg, error);
+        if (status != CTAS_OK) return status;
+    }
+    operands->words = argv + optind;
+    operands->count = argc - optind;
+    return CTAS_OK;
+}
+
+ctas_status cli_number(const char *flag, const char *text, uint32_t most, uint32_t *number,
+                       ctas_error *error) {
+    char *end = NULL;
+    const unsigned long long value = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || value > most)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "%s is \"%s\", but must be a whole number from 0 to %" PRIu32, flag, text,
+                         most);
+    *number = (uint32_t)value;
+    return CTAS_OK;
+}
+
+void cli_say(const char *format, ...) {
+    char line[2 * sizeof(ctas_error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *c = line; *c != '\0'; c++)
+        if (iscntrl((unsigned char)*c)) *c = '?';
+    fprintf(stderr, "ctas: %s\n", line);
+}
+
+ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error *error) {
+    const ssize_t length = readlink("/proc/self/exe", path, size - 1);
+    if (length < 0)
+        return ctas_fail(error, CTAS_UNAVAILABLE, "cannot find %s: /proc/self/exe: %s", name,
+                         strerror(errno));
+    path[length] = '\0';
+    char *file = strrchr(path, '/') + 1;
+    const size_t left = size - (size_t)(file - path);
+    if ((size_t)snprintf(file, left, "%s", name) >= left)
+        return ctas_fail(error, CTAS_UNAVAILABLE, "cannot find %s: its path is too long", name);
+    return CTAS_OK;
+}

@@ -1,0 +1,45 @@
+/* The commands of `ctas`, and what they share. */
+#ifndef CTAS_CLI_H
+#define CTAS_CLI_H
+
+#include <ctas/workload.h>
+
+#include <getopt.h>
+
+/* Each gets its own name as argv[0]. `main` prints the error and exits with the status. */
+ctas_status cli_run(int argc, char **argv, ctas_error *error);
+ctas_status cli_occupancy(int argc, char **argv, ctas_error *error);
+ctas_status cli_compare(int argc, char **argv, ctas_error *error);
+ctas_status cli_list(int argc, char **argv, ctas_error *error);
+ctas_status cli_gpu(int argc, char **argv, ctas_error *error);
+
+/* Takes one option: the `val` of its row in the table, and its value or NULL. */
+typedef ctas_status (*cli_option_fn)(void *user, int option, const char *value, ctas_error *error);
+
+typedef struct {
+    char **words; /* what is no option, in order */
+    int count;
+    bool helped; /* --help was given and has been answered: the command should just return */
+} cli_operands;
+
+/* Parses a command line, once per process. `options` holds {"help", no_argument, NULL, 'h'} and
+   ends with a row of zeros. */
+ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
+                      cli_option_fn take, void *user, cli_operands *operands, ctas_error *error);
+
+/* A whole number from 0 to `most`, given as the value of `flag`. */
+ctas_status cli_number(const char *flag, const char *text, uint32_t most, uint32_t *number,
+                       ctas_error *error);
+
+/* Reads the files side by side and prints the readers' notes. The caller frees the workload, which
+   is NULL on failure. */
+ctas_status cli_read_workloads(char **paths, int count, const ctas_gpu *assumed,
+                               ctas_workload **workload, ctas_error *error);
+
+/* One line on stderr, after "ctas: ", with control characters made harmless. */
+void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Where `make` puts a part that loads at run time: beside the command. */
+ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error *error);
+
+#endif
