@@ -1,0 +1,162 @@
+#include "gpu/presets.h"
+
+#include "base/suggest.h"
+#include "base/vector.h"
+#include "gpu/arch.h"
+#include "gpu/topology.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct {
+    const char *name;
+    uint32_t arch;
+    uint32_t sms;
+    uint32_t gpcs; /* or HOPPER_MAP */
+    double clock_mhz;
+    double l2_mib;
+    double l1_bytes_per_clock;
+    double gpc_gbps;
+    double l2_gbps;
+    double dram_gbps;
+    double l2_latency_ns;
+    double dram_latency_ns;
+    const char *source;
+} preset;
+
+enum { HOPPER_MAP = 0 };
+
+#define ESTIMATED "published sizes and clock; topology, timing and bandwidth are estimates"
+
+/* docs/gpus.md says where each column comes from. */
+static const preset PRESETS[] = {
+    {"gtx480", 20, 15, 4, 1401, 0.75, 64, 90, 270, 160, 250, 450, ESTIMATED},
+    {"v100", 70, 80, 6, 1530, 6, 128, 450, 2200, 820, 140, 300, ESTIMATED},
+    {"t4", 75, 40, 5, 1590, 4, 64, 320, 1270, 240, 130, 300, ESTIMATED},
+    {"a100", 80, 108, 7, 1410, 40, 128, 700, 4000, 1400, 160, 380, ESTIMATED},
+    {"rtx3090", 86, 82, 7, 1695, 6, 128, 420, 2400, 840, 130, 280, ESTIMATED},
+    {"rtx4090", 89, 128, 11, 2520, 72, 128, 560, 5000, 920, 110, 240, ESTIMATED},
+    {"h100", 90, 132, HOPPER_MAP, 1980, 50, 128, 900, 5500, 2950, 150, 350,
+     "sizes, topology and dispatch timing measured on an H100 SXM; memory figures are estimates"},
+    {"h200", 90, 132, HOPPER_MAP, 1980, 50, 128, 900, 5500, 4300, 150, 350,
+     "as h100, with groups measured on an H200; memory figures are estimates"},
+    {"b200", 100, 148, 8, 1965, 126, 128, 1400, 9000, 7000, 160, 400, ESTIMATED},
+};
+
+/* Measured on an H100, and the estimate for every other GPU. */
+static const double HOPPER_ISSUE_NS = 0.60;
+static const double REFILL_NS = 240;
+static const double STREAM_NS = 1904;
+
+static const double WARP_BYTES_IN_FLIGHT = 1024;
+
+const char *ctas_gpu_preset(size_t index, const char **source) {
+    if (index >= CTAS_COUNT_OF(PRESETS)) return NULL;
+    if (source) *source = PRESETS[index].source;
+    return PRESETS[index].name;
+}
+
+static void build(ctas_gpu *gpu, const preset *from) {
+    memset(gpu, 0, sizeof *gpu);
+    snprintf(gpu->name, sizeof gpu->name, "%s", from->name);
+    ctas_arch_apply(gpu, from->arch);
+    gpu->sms = from->sms;
+    gpu->clock_mhz = from->clock_mhz;
+    if (from->gpcs == HOPPER_MAP) {
+        ctas_topology_hopper(gpu);
+        gpu->issue_ns = HOPPER_ISSUE_NS;
+    } else {
+        ctas_topology_deal(gpu, from->gpcs);
+    }
+    gpu->refill_ns = REFILL_NS;
+    gpu->stream_ns = STREAM_NS;
+    gpu->l2_bytes = from->l2_mib * CTAS_KIB * CTAS_KIB;
+    gpu->l1_bytes_per_clock = from->l1_bytes_per_clock;
+    gpu->gpc_gbps = from->gpc_gbps;
+    gpu->l2_gbps = from->l2_gbps;
+    gpu->dram_gbps = from->dram_gbps;
+    gpu->l2_latency_ns = from->l2_latency_ns;
+    gpu->dram_latency_ns = from->dram_latency_ns;
+    gpu->warp_bytes_in_flight = WARP_BYTES_IN_FLIGHT;
+}
+
+bool ctas_preset_load(ctas_gpu *gpu, const char *name) {
+    for (size_t i = 0; i < CTAS_COUNT_OF(PRESETS); i++) {
+        if (strcasecmp(PRESETS[i].name, name) != 0) continue;
+        build(gpu, &PRESETS[i]);
+        return true;
+    }
+    return false;
+}
+
+void ctas_preset_advice(const char *name, char *text, size_t size) {
+    ctas_suggestion suggestion = {.word = name};
+    char names[256] = "";
+    for (size_t i = 0; i < CTAS_COUNT_OF(PRESETS); i++) {
+        const size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, " %s", PRESETS[i].name);
+        ctas_suggest_consider(&suggestion, PRESETS[i].name);
+    }
+    snprintf(text, size, "the presets are%s%s", names, ctas_suggest_hint(&suggestion));
+}
+
+/* "NVIDIA GeForce RTX 3090" becomes "nvidiageforcertx3090". */
+static void squeeze(const char *name, char *squeezed, size_t size) {
+    size_t length = 0;
+    for (; *name != '\0' && length + 1 < size; name++) {
+        if (*name != ' ') squeezed[length++] = (char)tolower((unsigned char)*name);
+    }
+    squeezed[length] = '\0';
+}
+
+/* AMD's cards report 9.0, 10.3, 11.0 or 12.0 as their compute capability. */
+static bool is_amd(const char *squeezed) {
+    static const char *const MARKS[] = {"amd", "radeon", "instinct", "gfx", "vega", "mi2", "mi3"};
+    for (size_t i = 0; i < CTAS_COUNT_OF(MARKS); i++) {
+        if (strstr(squeezed, MARKS[i])) return true;
+    }
+    return false;
+}
+
+static const preset *named_in(const char *squeezed, uint32_t arch) {
+    for (size_t i = 0; i < CTAS_COUNT_OF(PRESETS); i++) {
+        if (PRESETS[i].arch == arch && strstr(squeezed, PRESETS[i].name)) return &PRESETS[i];
+    }
+    return NULL;
+}
+
+/* Cuts a name that is too long between characters, so that it stays valid UTF-8. */
+static void set_name(ctas_gpu *gpu, const char *name) {
+    size_t length = strnlen(name, sizeof gpu->name - 1);
+    while (length > 0 && ((unsigned char)name[length] & 0xc0) == 0x80) length--;
+    snprintf(gpu->name, sizeof gpu->name, "%.*s", (int)length, name);
+}
+
+ctas_status ctas_gpu_identify(ctas_gpu *gpu, const char *device_name, uint32_t arch, uint32_t sms,
+                              ctas_error *error) {
+    char squeezed[256];
+    squeeze(device_name, squeezed, sizeof squeezed);
+    if (is_amd(squeezed)) {
+        return ctas_fail(error, CTAS_BAD_INPUT, "\"%s\" is an AMD GPU, whose limits are not known",
+                         device_name);
+    }
+    const char *nearest = ctas_arch_nearest_preset(arch);
+    if (!nearest) {
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "\"%s\" has compute capability %u.%u, whose limits are not known",
+                         device_name, arch / 10, arch % 10);
+    }
+    if (sms < 1 || sms > CTAS_GPU_MAX_SMS) {
+        return ctas_fail(error, CTAS_BAD_INPUT, "\"%s\" has %u SMs, but the model takes 1 to %d",
+                         device_name, sms, CTAS_GPU_MAX_SMS);
+    }
+    const preset *named = named_in(squeezed, arch);
+    ctas_preset_load(gpu, named ? named->name : nearest);
+    if (named && named->sms == sms) return CTAS_OK;
+    ctas_arch_apply(gpu, arch);
+    ctas_topology_resize(gpu, sms);
+    set_name(gpu, device_name[0] != '\0' ? device_name : "unnamed GPU");
+    return CTAS_OK;
+}

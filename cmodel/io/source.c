@@ -1,0 +1,84 @@
+#include "io/source.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+ctas_kernel ctas_source_blank_kernel(const ctas_source *source, ctas_place place) {
+    return (ctas_kernel){
+        .file = source->file,
+        .line = place.line,
+        .source = source->number,
+        .shape = {.regs = CTAS_DEFAULT_REGS,
+                  .barriers = CTAS_DEFAULT_BARRIERS,
+                  .carveout = CTAS_CARVEOUT_DEFAULT},
+        .cluster = 1,
+        .recorded_us = -1,
+    };
+}
+
+/* Copies the dimensions and returns their product, or 1 after failing. */
+static uint32_t narrow(ctas_json *json, ctas_place place, const char *what, const char *unit,
+                       const uint64_t wide[3], uint32_t dimensions[3]) {
+    uint64_t product = 1;
+    bool overflow = false;
+    for (size_t i = 0; i < 3; i++) {
+        overflow = overflow || __builtin_mul_overflow(product, wide[i], &product);
+        dimensions[i] = (uint32_t)wide[i];
+    }
+    if (!overflow && product <= UINT32_MAX) return (uint32_t)product;
+    ctas_json_fail(json, place, "the %s has %s%" PRIu64 " %s, but the limit is %" PRIu32, what,
+                   overflow ? "more than " : "", overflow ? UINT64_MAX : product, unit, UINT32_MAX);
+    return 1;
+}
+
+void ctas_source_set_launch(ctas_source *source, ctas_kernel *kernel, const uint64_t grid[3],
+                            const uint64_t block[3], ctas_place place) {
+    kernel->ctas = narrow(&source->json, place, "grid", "CTAs", grid, kernel->grid);
+    kernel->shape.threads = narrow(&source->json, place, "block", "threads", block, kernel->block);
+}
+
+static const ctas_interned *intern(ctas_source *source, ctas_interner *set, const void *key,
+                                   size_t size) {
+    const ctas_interned *entry = ctas_intern(set, key, size);
+    if (!entry) ctas_json_need(&source->json, NULL);
+    return entry;
+}
+
+ctas_kernel *ctas_source_add(ctas_source *source, const ctas_kernel *kernel) {
+    if (source->json.status != CTAS_OK) return NULL;
+    const ctas_interned *stream =
+        intern(source, &source->streams, &kernel->stream_id, sizeof kernel->stream_id);
+    if (!stream) return NULL;
+    ctas_kernel *added =
+        ctas_json_need(&source->json, ctas_vector_grow(source->kernels, 1, sizeof *added));
+    if (!added) return NULL;
+    *added = *kernel;
+    added->stream = source->first_stream + stream->number;
+    return added;
+}
+
+const ctas_interned *ctas_source_name(ctas_source *source, const char *name, size_t length) {
+    return intern(source, &source->names, name, length);
+}
+
+void *ctas_source_keep(ctas_source *source, const void *bytes, size_t size) {
+    return ctas_json_need(&source->json, ctas_arena_copy(&source->arena, bytes, size));
+}
+
+void ctas_source_note(ctas_source *source, const char *format, ...) {
+    char sentence[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+
+    const size_t size = strlen(source->file) + sizeof ": " + strlen(sentence);
+    char *text = ctas_json_need(&source->json, ctas_arena_alloc(&source->arena, size));
+    const char **note =
+        ctas_json_need(&source->json, ctas_vector_grow(source->notes, 1, sizeof *note));
+    if (!text || !note) return;
+    snprintf(text, size, "%s: %s", source->file, sentence);
+    *note = text;
+}

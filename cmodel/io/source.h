@@ -1,0 +1,55 @@
+/* What the reader of one file adds to a workload. Nothing of it shows there unless all goes well.
+ */
+#ifndef CTAS_IO_SOURCE_H
+#define CTAS_IO_SOURCE_H
+
+#include <ctas/workload.h>
+
+#include "base/intern.h"
+#include "base/vector.h"
+#include "io/json.h"
+
+/* The longest time that a file may give: 11.6 days, which 64 bits of clock cycles hold. */
+#define CTAS_LONGEST_US 1e12
+
+enum { CTAS_DEFAULT_REGS = 32, CTAS_DEFAULT_BARRIERS = 1 };
+
+typedef struct {
+    ctas_json json; /* it also carries the status */
+    const char *file;
+    const ctas_gpu *assumed;
+    uint32_t number; /* among the workload's sources */
+
+    ctas_arena arena;      /* for all that kernels and notes point to */
+    ctas_vector *kernels;  /* the workload's, with this file's at the end */
+    ctas_vector *notes;    /* likewise */
+    ctas_interner names;   /* of kernels */
+    ctas_interner streams; /* by id */
+    uint32_t first_stream;
+
+    const ctas_gpu *gpu; /* that a trace names, or NULL */
+    double span_us;      /* that a trace recorded, or negative */
+} ctas_source;
+
+/* A kernel with every default, which lacks a name, a grid, a block and a time. */
+ctas_kernel ctas_source_blank_kernel(const ctas_source *source, ctas_place place);
+
+/* Sets the kernel's dimensions, none of them 0, and their products, or fails if one is too large.
+ */
+void ctas_source_set_launch(ctas_source *source, ctas_kernel *kernel, const uint64_t grid[3],
+                            const uint64_t block[3], ctas_place place);
+
+/* Numbers the kernel's stream and appends it. Returns the copy, or NULL after any failure. */
+ctas_kernel *ctas_source_add(ctas_source *source, const ctas_kernel *kernel);
+
+/* The entry of a name, valid until the next call, or NULL after failing. */
+const ctas_interned *ctas_source_name(ctas_source *source, const char *name, size_t length);
+
+/* A copy that lives as long as the workload, or NULL after failing. */
+void *ctas_source_keep(ctas_source *source, const void *bytes, size_t size);
+
+/* Adds a note, with the file's name before it. */
+void ctas_source_note(ctas_source *source, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif
