@@ -1,0 +1,55 @@
+#include "check/checker_shadow.h"
+
+#include <string.h>
+
+/* The words that CTAS_REGISTERS leaves to its user. */
+#define ONE 1
+#define SM size.sms
+#define KERNEL size.kernels
+#define SMS size.sms
+#define SLOTS size.slots
+#define KERNELS size.kernels
+#define INDEX SHADOW_OWN_INDEX
+#define ROW(name, index, access, least, most, reset)                                               \
+    ((shadow_register){CTAS_REG_##name, index, SHADOW_##access, least, most, reset})
+
+shadow_register ctas_shadow_row(ctas_size size, uint32_t row) {
+#define ROW_CASE(name, ...)                                                                        \
+    case SHADOW_ROW_##name: return ROW(name, __VA_ARGS__);
+    switch (row) {
+        CTAS_REGISTERS(ROW_CASE)
+    default: return (shadow_register){0};
+    }
+}
+
+ctas_status ctas_shadow_check_size(ctas_size size, ctas_error *error) {
+    if (size.sms - 1 < CTAS_MAX_SMS && size.slots - 1 < CTAS_MAX_SLOTS &&
+        size.kernels - 1 < CTAS_MAX_KERNELS)
+        return CTAS_OK;
+    return ctas_fail(error, CTAS_BAD_INPUT,
+                     "%u SMs, %u slots and %u kernels: each must be from 1 to %d, %d and %d",
+                     size.sms, size.slots, size.kernels, CTAS_MAX_SMS, CTAS_MAX_SLOTS,
+                     CTAS_MAX_KERNELS);
+}
+
+void ctas_shadow_reset(ctas_shadow *shadow, ctas_size size) {
+    memset(shadow, 0, sizeof *shadow);
+    shadow->size = size;
+    for (uint32_t row = 0; row < SHADOW_ROWS; row++) {
+        shadow_register reg = ctas_shadow_row(size, row);
+        for (uint32_t i = 0; i < reg.count; i++)
+            shadow->reg[reg.address + i] = reg.reset == SHADOW_OWN_INDEX ? i : reg.reset;
+    }
+}
+
+bool ctas_shadow_access_is_legal(const ctas_shadow *shadow, const ctas_inputs *in) {
+    for (uint32_t row = 0; row < SHADOW_ROWS; row++) {
+        shadow_register reg = ctas_shadow_row(shadow->size, row);
+        if (in->reg_address - reg.address >= reg.count) continue;
+        if (!in->reg_write) return true;
+        if (reg.access == SHADOW_READ) return false;
+        if (reg.access == SHADOW_IDLE && (shadow->live != 0 || in->launch_valid)) return false;
+        return in->reg_data >= reg.least && in->reg_data <= reg.most;
+    }
+    return false;
+}
