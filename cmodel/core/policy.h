@@ -1,0 +1,61 @@
+/* The three stages of docs/contract.md: choose a kernel, narrow the SMs, pick one. They change
+   nothing, so a new policy is a new case in one of them, plus whatever state it keeps. */
+#ifndef CTAS_CORE_POLICY_H
+#define CTAS_CORE_POLICY_H
+
+#include "core/state.h"
+
+/* The wanted kernel, or NO_KERNEL if all were tried. Some kernel must be ready. */
+static inline uint32_t choose_kernel(const ctas_model *model) {
+    if (model->clusters.missing != 0) return model->current;
+    if (!model->registers.at[CTAS_REG_SLICES]) return model->kernels.head;
+    return turns_wanted(&model->turns, model->kernels.urgent);
+}
+
+/* The part of `set` in which the grid can start a whole cluster; all of it, without clusters. */
+static inline ctas_smset usable(const ctas_model *model, const ctas_grid *grid, ctas_smset set) {
+    if (grid->cluster <= 1) return set;
+    return ctas_clusters_whole(&model->clusters, &model->registers, set, grid->cluster);
+}
+
+/* Finds the candidates and returns CTAS_WHY_DECIDED, or says why there are none. The kernel's
+   rooms must be up to date. */
+static inline uint8_t narrow_sms(const ctas_model *model, uint32_t kernel, ctas_smset *candidates) {
+    if (model->clusters.missing != 0) {
+        *candidates = model->clusters.sms;
+        return CTAS_WHY_DECIDED;
+    }
+    const ctas_grid *grid = &model->kernels.grid[kernel];
+    ctas_smset roomy = usable(model, grid, smset_and(model->rooms[kernel].some, model->enabled));
+    if (smset_empty(roomy)) return CTAS_WHY_RESOURCES;
+
+    ctas_smset allowed = usable(model, grid, smset_without(roomy, model->throttle.closed));
+    if (smset_empty(allowed)) return CTAS_WHY_THROTTLE;
+    *candidates = allowed;
+
+    const ctas_credits *credits = &model->credits[kernel];
+    if (!credits->limited) return CTAS_WHY_DECIDED;
+    ctas_smset credited = usable(model, grid, smset_and(allowed, credits_holders(credits)));
+    if (smset_empty(credited)) {
+        bool overdraft = grid->in_flight == 0;
+        return overdraft ? CTAS_WHY_DECIDED : CTAS_WHY_CREDITS;
+    }
+    *candidates = credited;
+    return CTAS_WHY_DECIDED;
+}
+
+static inline uint32_t pick_sm(const ctas_model *model, uint32_t kernel,
+                               const ctas_smset *candidates) {
+    /* The usual case on a full GPU: only the SM that has just retired a CTA. */
+    if (smset_single(candidates)) return smset_first(candidates);
+
+    const ctas_placement *placement = &model->placement;
+    if (model->registers.at[CTAS_REG_PLACEMENT] == CTAS_PLACEMENT_ROUND_ROBIN) {
+        return ctas_pick_round_robin(candidates, placement->rotor);
+    }
+    bool clustered = model->kernels.grid[kernel].cluster > 1;
+    return ctas_pick_most_room(candidates, &model->rooms[kernel],
+                               clustered ? &placement->by_id : &placement->by_rank);
+}
+
+#endif
