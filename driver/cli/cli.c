@@ -68,3 +68,20 @@ ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error 
         return ctas_fail(error, CTAS_UNAVAILABLE, "cannot find %s: its path is too long", name);
     return CTAS_OK;
 }
+
+ctas_status cli_read_workloads(char **paths, int count, const ctas_gpu *assumed,
+                               ctas_workload **workload, ctas_error *error) {
+    *workload = ctas_workload_new();
+    if (*workload == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
+    for (int i = 0; i < count; i++) {
+        const ctas_status status = ctas_workload_read(*workload, paths[i], assumed, error);
+        if (status != CTAS_OK) {
+            ctas_workload_free(*workload);
+            *workload = NULL;
+            return status;
+        }
+    }
+    const char *note = NULL;
+    for (size_t i = 0; (note = ctas_workload_note(*workload, i)) != NULL; i++) cli_say("%s", note);
+    return CTAS_OK;
+}

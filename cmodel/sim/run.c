@@ -1,0 +1,235 @@
+/* The event loop. The dispatcher is clocked in every cycle in which it is not quiet or has input.
+ */
+#include "sim/sms.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* A dispatcher that stays awake this long without input is going round in circles. */
+enum { MOST_RESTLESS_CYCLES = 100000 };
+
+static inline ctas_status clock_once(ctas_sim *sim) {
+    ctas_dispatcher *dispatcher = sim->dispatcher;
+    ctas_status status = dispatcher->clock(dispatcher, &sim->in, sim->error);
+    if (status == CTAS_OK && sim->checker != NULL)
+        status = ctas_checker_clock(sim->checker, &sim->in, &dispatcher->out, sim->error);
+    sim->tally.result->cycles++;
+    if (status == CTAS_OK) return status;
+    return ctas_fail(sim->error, status, "cycle %" PRIu64 ": %s", sim->now, sim->error->message);
+}
+
+static ctas_status program(ctas_sim *sim) {
+    ctas_write writes[CTAS_HOST_MAX_WRITES];
+    const size_t count = ctas_host_program(sim->settings, writes);
+    sim->in.reset = true;
+    ctas_status status = clock_once(sim);
+    sim->in.reset = false;
+    sim->in.reg_valid = sim->in.reg_write = true;
+    for (size_t i = 0; i < count && status == CTAS_OK; i++) {
+        sim->now++;
+        sim->in.reg_address = writes[i].address;
+        sim->in.reg_data = writes[i].value;
+        status = clock_once(sim);
+    }
+    sim->now++;
+    return status;
+}
+
+static ctas_status stuck(const ctas_sim *sim) {
+    static const char *const causes[] = {
+        [CTAS_WHY_EMPTY] = "the dispatcher has no CTA left, but never finished it",
+        [CTAS_WHY_DECIDED] = "the dispatcher places CTAs, but offers none",
+        [CTAS_WHY_DEPENDENCY] = "it waits for a kernel that never finishes",
+        [CTAS_WHY_SWITCH] = "the dispatcher keeps changing kernel",
+        [CTAS_WHY_BACKPRESSURE] = "the dispatcher waits for an offer that it has not made",
+        [CTAS_WHY_RESOURCES] = "no SM has room, and nothing is running",
+        [CTAS_WHY_THROTTLE] = "the throttle holds every SM, and nothing is running",
+        [CTAS_WHY_CREDITS] = "no SM has a credit, and nothing is running"};
+    const ctas_live_kernel *oldest = NULL;
+    for (uint32_t id = 0; id < sim->dispatcher->size.kernels; id++)
+        if (!(sim->free_ids >> id & 1) && (oldest == NULL || sim->live[id].ready < oldest->ready))
+            oldest = &sim->live[id];
+    /* Otherwise only a time that saturated leaves nothing to happen. */
+    if (oldest == NULL || sim->progress.resident > 0) return ctas_sim_too_long(sim);
+    return ctas_fail(sim->error, CTAS_FAILED,
+                     "cycle %" PRIu64 ": the workload is stuck at kernel \"%.80s\" (%s:%" PRIu64
+                     "): %s",
+                     sim->now, oldest->kernel->name, oldest->kernel->file, oldest->kernel->line,
+                     causes[sim->dispatcher->out.why]);
+}
+
+/* What `work` kernels do in this cycle. */
+static ctas_status advance_work(ctas_sim *sim) {
+    ctas_status status = CTAS_OK;
+    for (uint32_t place; status == CTAS_OK && ctas_progress_step(&sim->progress, sim->now, &place);)
+        status = ctas_sim_cta_ends(sim, place, sim->now);
+    if (sim->next_sample <= sim->now) {
+        ctas_progress_sample(&sim->progress, sim->now, &sim->in);
+        sim->next_sample =
+            sim->progress.resident > 0 ? sim->now + sim->settings->throttle_window : CTAS_NEVER;
+    }
+    return status;
+}
+
+static ctas_cycle next_work(const ctas_sim *sim) {
+    return ctas_earlier(ctas_progress_next(&sim->progress), sim->next_sample);
+}
+
+static inline ctas_status drive_inputs(ctas_sim *sim) {
+    ctas_inputs *in = &sim->in;
+    const ctas_outputs *out = &sim->dispatcher->out;
+    ctas_status status = CTAS_OK;
+    in->reg_valid = in->launch_valid = in->retire_valid = in->sample_valid = false;
+    in->issue_ready = sim->next_issue >> CTAS_ISSUE_BITS <= sim->now;
+    if (ctas_retires_next(&sim->retires) <= sim->now) ctas_sim_cta_retires(sim);
+    if (out->issue_valid && in->issue_ready) status = ctas_sim_cta_starts(sim, out);
+    if (status == CTAS_OK && next_work(sim) <= sim->now) status = advance_work(sim);
+    if (status == CTAS_OK && ctas_sim_next_launch(sim) <= sim->now) status = ctas_sim_launch(sim);
+    if (sim->stale_turns != 0) ctas_sim_write_turn(sim);
+    return status;
+}
+
+static inline bool has_input(const ctas_sim *sim) {
+    const ctas_inputs *in = &sim->in;
+    return in->reg_valid | in->launch_valid | in->retire_valid | in->sample_valid |
+           (in->issue_ready & sim->dispatcher->out.issue_valid);
+}
+
+static inline ctas_cycle next_event(const ctas_sim *sim) {
+    if (sim->stale_turns != 0) return sim->now;
+    const ctas_cycle issue =
+        sim->dispatcher->out.issue_valid ? sim->next_issue >> CTAS_ISSUE_BITS : CTAS_NEVER;
+    return ctas_earlier(ctas_earlier(issue, ctas_retires_next(&sim->retires)),
+                        ctas_earlier(next_work(sim), ctas_sim_next_launch(sim)));
+}
+
+static ctas_status loop(ctas_sim *sim) {
+    const ctas_outputs *out = &sim->dispatcher->out;
+    const bool skip = sim->settings->skip;
+    for (uint32_t restless = 0; sim->unfinished > 0;) {
+        ctas_status status = drive_inputs(sim);
+        const bool input = has_input(sim);
+        if (status == CTAS_OK && (input || !out->quiet || !skip)) status = clock_once(sim);
+        if (status != CTAS_OK) return status;
+        if (out->finish_valid) {
+            sim->free_ids |= 1u << out->finish_kernel;
+            sim->unfinished--;
+        }
+        ctas_cycle next = sim->now + 1;
+        restless = input || out->quiet ? 0 : restless + 1;
+        if (restless == MOST_RESTLESS_CYCLES) return stuck(sim);
+        if (out->quiet && sim->unfinished > 0) {
+            const ctas_cycle event = next_event(sim);
+            if (event >= CTAS_NEVER) return stuck(sim);
+            if (skip) next = ctas_later(next, event);
+        }
+        sim->tally.why[out->why] += next - sim->now;
+        sim->now = next;
+    }
+    return CTAS_OK;
+}
+
+/* Refuses the workload before any of it runs, if one of its kernels never could. */
+static ctas_status admit_all(ctas_sim *sim, ctas_result *result) {
+    for (size_t k = 0; k < result->kernel_count; k++) {
+        const ctas_kernel *kernel = ctas_workload_kernel(sim->workload, k);
+        ctas_occupancy occupancy;
+        const ctas_status status =
+            ctas_host_admit(&sim->settings->gpu, kernel, &occupancy, sim->error);
+        if (status != CTAS_OK) return status;
+        result->kernels[k].ctas_per_sm = occupancy.ctas_per_sm;
+        result->kernels[k].limited_by = occupancy.limited_by;
+        result->ctas += kernel->ctas;
+    }
+    return ctas_priorities_find(&sim->priorities, sim->workload, sim->error);
+}
+
+static ctas_status open_dispatcher(ctas_sim *sim) {
+    const ctas_gpu *gpu = &sim->settings->gpu;
+    ctas_size size = {gpu->sms, CTAS_MAX_SLOTS, CTAS_MAX_KERNELS};
+    sim->dispatcher = sim->hooks.dispatcher;
+    if (sim->dispatcher == NULL) {
+        const ctas_status status = ctas_model_open(&sim->dispatcher, size, sim->error);
+        if (status != CTAS_OK) return status;
+    }
+    size = sim->dispatcher->size;
+    if (size.sms < gpu->sms || size.slots < gpu->ctas_per_sm)
+        return ctas_fail(sim->error, CTAS_BAD_INPUT,
+                         "%s has %" PRIu32 " SMs of %" PRIu32
+                         " slots, but the dispatcher was built "
+                         "for %" PRIu32 " of %" PRIu32 "; see RTL_SMS in docs/rtl.md",
+                         gpu->name, gpu->sms, gpu->ctas_per_sm, size.sms, size.slots);
+    sim->free_ids = UINT32_MAX >> (32 - size.kernels);
+    return sim->settings->check ? ctas_checker_open(&sim->checker, size, sim->error) : CTAS_OK;
+}
+
+static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
+    const ctas_settings *settings = sim->settings;
+    const ctas_gpu *gpu = &settings->gpu;
+    const double cycles_per_ns = gpu->clock_mhz / 1000;
+    sim->tally.result = result;
+    sim->tally.gpu = gpu;
+    sim->unfinished = result->kernel_count;
+    sim->issue_interval = ctas_cycles(gpu->issue_ns * cycles_per_ns * (1 << CTAS_ISSUE_BITS));
+    sim->retire_delay = ctas_cycles(gpu->refill_ns * cycles_per_ns - CTAS_RETIRE_TO_OFFER);
+    sim->next_sample = CTAS_NEVER;
+    ctas_progress_init(&sim->progress, gpu, settings->tolerance_ppm / 1e6,
+                       settings->throttle == CTAS_THROTTLE_CONTENTION);
+
+    ctas_status status = admit_all(sim, result);
+    if (status == CTAS_OK) status = open_dispatcher(sim);
+    if (status == CTAS_OK) status = program(sim);
+    if (status != CTAS_OK) return status;
+    if (!ctas_streams_open(&sim->streams, sim->workload, gpu, sim->now + CTAS_LAUNCH_TO_OFFER))
+        return ctas_fail(sim->error, CTAS_FAILED, "out of memory");
+    status = loop(sim);
+    if (status == CTAS_OK) ctas_tally_finish(&sim->tally);
+    return status;
+}
+
+static ctas_result *new_result(size_t kernels, size_t sms) {
+    ctas_result *result = malloc(sizeof *result);
+    if (result == NULL) return NULL;
+    *result = (ctas_result){.kernel_count = kernels,
+                            .kernels = calloc(kernels, sizeof *result->kernels),
+                            .sm_count = sms,
+                            .sms = calloc(sms, sizeof *result->sms)};
+    if (result->kernels != NULL && result->sms != NULL) return result;
+    ctas_result_free(result);
+    return NULL;
+}
+
+void ctas_result_free(ctas_result *result) {
+    if (result == NULL) return;
+    free(result->kernels);
+    free(result->sms);
+    free(result);
+}
+
+ctas_status ctas_run(const ctas_workload *workload, const ctas_settings *settings,
+                     const ctas_hooks *hooks, ctas_result **result, ctas_error *error) {
+    *result = NULL;
+    if (ctas_workload_size(workload) == 0)
+        return ctas_fail(error, CTAS_BAD_INPUT, "the workload has no kernels");
+    ctas_result *made = new_result(ctas_workload_size(workload), settings->gpu.sms);
+    ctas_sim *sim = made != NULL ? calloc(1, sizeof *sim) : NULL;
+    if (sim == NULL) {
+        ctas_result_free(made);
+        return ctas_fail(error, CTAS_FAILED, "out of memory");
+    }
+    sim->workload = workload;
+    sim->settings = settings;
+    sim->error = error;
+    if (hooks != NULL) sim->hooks = *hooks;
+
+    const ctas_status status = simulate(sim, made);
+    if (sim->dispatcher != sim->hooks.dispatcher) sim->dispatcher->close(sim->dispatcher);
+    ctas_checker_close(sim->checker);
+    ctas_streams_close(&sim->streams);
+    free(sim);
+    if (status == CTAS_OK)
+        *result = made;
+    else
+        ctas_result_free(made);
+    return status;
+}

@@ -1,0 +1,136 @@
+#include "sim/settings.h"
+
+#include "base/decimal.h"
+#include "base/suggest.h"
+#include "base/vector.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const policies[] = {"hardware", "round-robin", NULL};
+static const char *const switches[] = {"off", "on", NULL};
+static const char *const throttles[] = {"off", "static", "contention", NULL};
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    const char *const *words; /* NULL for a number */
+    uint32_t initial, least, most;
+    const char *help;
+} key;
+
+#define WORD(member, words, initial) offsetof(ctas_settings, member), words, initial, 0, 0
+#define NUMBER(member, initial, least, most)                                                       \
+    offsetof(ctas_settings, member), NULL, initial, least, most
+
+static const key keys[] = {
+    {"policy", WORD(policy, policies, CTAS_POLICY_HARDWARE), "hardware or round-robin"},
+    {"credits", WORD(credits, switches, 0), "limit each SM's share of a grid"},
+    {"credits.active", NUMBER(credits_active, 1, 1, 30000),
+     "waves at the end of a grid that any SM may take"},
+    {"credits.loose", NUMBER(credits_loose, 0, 0, 30000),
+     "CTAs that an SM may take above its share"},
+    {"throttle", WORD(throttle, throttles, 0), "CTAs per SM: off, static or contention"},
+    {"throttle.limit", NUMBER(throttle_limit, 32, 1, UINT32_MAX),
+     "CTAs per SM under throttle=static"},
+    {"throttle.window", NUMBER(throttle_window, 8192, 64, UINT16_MAX), "cycles per stall sample"},
+    {"slices", WORD(slices, switches, 0), "equally urgent kernels take turns"},
+    {"slices.size", NUMBER(slices_size, 0, 0, UINT32_MAX), "CTAs per slice; 0 is the SM count"},
+    {"slices.bypass", NUMBER(slices_bypass, 8, 0, UINT8_MAX),
+     "lost turns after which the oldest kernel is waited for"},
+    {"seed", NUMBER(seed, 1, 0, UINT32_MAX), "draws the CTA sizes of kernels with a `spread`"},
+    {"sim.check", WORD(check, switches, 1), "run the checker on the dispatcher's ports"},
+    {"sim.skip", WORD(skip, switches, 1), "skip idle cycles; the result is the same"},
+    {"sim.tolerance_ppm", NUMBER(tolerance_ppm, 5000, 0, 1000000),
+     "error in a CTA's time that may build up before bandwidth is shared out again"},
+};
+
+static const char gpu_prefix[] = "gpu.";
+
+static uint32_t *member_of(ctas_settings *settings, const key *k) {
+    return (uint32_t *)((char *)settings + k->offset);
+}
+
+ctas_settings *ctas_settings_new(const ctas_gpu *gpu) {
+    ctas_settings *settings = calloc(1, sizeof *settings);
+    if (settings == NULL) return NULL;
+    settings->gpu = *gpu;
+    for (size_t i = 0; i < CTAS_COUNT_OF(keys); i++)
+        *member_of(settings, &keys[i]) = keys[i].initial;
+    return settings;
+}
+
+void ctas_settings_free(ctas_settings *settings) {
+    free(settings);
+}
+
+const ctas_gpu *ctas_settings_gpu(const ctas_settings *settings) {
+    return &settings->gpu;
+}
+
+static ctas_status set_word(uint32_t *member, const key *k, const char *value, ctas_error *error) {
+    char choices[128] = "";
+    for (uint32_t i = 0; k->words[i] != NULL; i++) {
+        if (strcmp(value, k->words[i]) == 0) {
+            *member = i;
+            return CTAS_OK;
+        }
+        const size_t used = strlen(choices);
+        const char *before = i == 0 ? "" : k->words[i + 1] != NULL ? ", " : " or ";
+        snprintf(choices + used, sizeof choices - used, "%s%s", before, k->words[i]);
+    }
+    return ctas_fail(error, CTAS_BAD_INPUT, "%s is \"%s\", but must be %s", k->name, value,
+                     choices);
+}
+
+static ctas_status set_number(uint32_t *member, const key *k, const char *value,
+                              ctas_error *error) {
+    ctas_decimal number;
+    uint64_t whole = 0;
+    if (!ctas_decimal_parse(&number, value) || !ctas_decimal_whole(&number, &whole) ||
+        whole < k->least || whole > k->most)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "%s is \"%s\", but must be a whole number from %" PRIu32 " to %" PRIu32,
+                         k->name, value, k->least, k->most);
+    *member = (uint32_t)whole;
+    return CTAS_OK;
+}
+
+ctas_status ctas_settings_set(ctas_settings *settings, const char *name, const char *value,
+                              ctas_error *error) {
+    ctas_suggestion suggestion = {.word = name};
+    ctas_setting known;
+    for (size_t i = 0; ctas_settings_get(settings, i, &known); i++) {
+        ctas_suggest_consider(&suggestion, known.name);
+        if (strcmp(name, known.name) != 0) continue;
+        if (i >= CTAS_COUNT_OF(keys))
+            return ctas_gpu_set(&settings->gpu, name + strlen(gpu_prefix), value, error);
+        const key *k = &keys[i];
+        return (k->words != NULL ? set_word : set_number)(member_of(settings, k), k, value, error);
+    }
+    return ctas_fail(error, CTAS_BAD_INPUT, "unknown key \"%s\"%s", name,
+                     ctas_suggest_hint(&suggestion));
+}
+
+bool ctas_settings_get(const ctas_settings *settings, size_t index, ctas_setting *setting) {
+    if (index >= CTAS_COUNT_OF(keys)) {
+        double figure = 0;
+        const char *name =
+            ctas_gpu_key(&settings->gpu, index - CTAS_COUNT_OF(keys), &figure, &setting->help);
+        if (name == NULL) return false;
+        snprintf(setting->name, sizeof setting->name, "%s%s", gpu_prefix, name);
+        snprintf(setting->value, sizeof setting->value, "%.15g", figure);
+        return true;
+    }
+    const key *k = &keys[index];
+    const uint32_t value = *(const uint32_t *)((const char *)settings + k->offset);
+    snprintf(setting->name, sizeof setting->name, "%s", k->name);
+    if (k->words != NULL)
+        snprintf(setting->value, sizeof setting->value, "%s", k->words[value]);
+    else
+        snprintf(setting->value, sizeof setting->value, "%" PRIu32, value);
+    setting->help = k->help;
+    return true;
+}

@@ -1,0 +1,80 @@
+/* The state of a run. run.c clocks the dispatcher, launch.c feeds it kernels, and sms.h runs the
+   CTAs that it issues. */
+#ifndef CTAS_SIM_SIM_H
+#define CTAS_SIM_SIM_H
+
+#include "sim/host.h"
+#include "sim/progress.h"
+#include "sim/retires.h"
+#include "sim/streams.h"
+#include "sim/tally.h"
+
+#include <ctas/checker.h>
+
+/* The dispatcher's own latencies (docs/contract.md), which are part of the GPU's. */
+enum { CTAS_LAUNCH_TO_OFFER = 3, CTAS_RETIRE_TO_OFFER = 2 };
+
+/* A kernel that holds a kernel id. */
+typedef struct {
+    const ctas_kernel *kernel;
+    uint32_t position;
+    uint32_t warps;
+    uint32_t unended; /* CTAs whose end is not known yet */
+    uint32_t turn;
+    double slice_time;
+    ctas_cycle ready, end;
+} ctas_live_kernel;
+
+/* A resident CTA. */
+typedef struct {
+    ctas_cycle start, end;
+    uint32_t index;
+    uint32_t kernel; /* id */
+} ctas_resident;
+
+typedef struct {
+    const ctas_workload *workload;
+    const ctas_settings *settings;
+    ctas_hooks hooks;
+    ctas_error *error;
+    ctas_dispatcher *dispatcher;
+    ctas_checker *checker; /* NULL if switched off */
+    ctas_inputs in;
+    ctas_cycle now;
+
+    ctas_priorities priorities;
+    ctas_streams streams;
+    size_t unfinished;
+    uint32_t free_ids, issuing_ids, stale_turns; /* masks */
+    ctas_live_kernel live[CTAS_MAX_KERNELS];
+
+    uint64_t ctas_started;
+    uint64_t issue_interval, next_issue; /* in cycles << CTAS_ISSUE_BITS */
+    ctas_cycle retire_delay;
+    ctas_cycle next_sample;
+    ctas_retires retires;
+    ctas_resident residents[CTAS_PLACES];
+    ctas_progress progress;
+    ctas_tally tally;
+} ctas_sim;
+
+enum { CTAS_ISSUE_BITS = 12 };
+
+/* The cycle in which the next kernel can be launched, as far as is known. */
+static inline ctas_cycle ctas_sim_next_launch(const ctas_sim *sim) {
+    if (sim->free_ids == 0 || sim->streams.heap_count == 0) return CTAS_NEVER;
+    const ctas_cycle ready = ctas_streams_next(&sim->streams);
+    if (ready == CTAS_NEVER) return ready;
+    return ctas_later(ready, CTAS_LAUNCH_TO_OFFER) - CTAS_LAUNCH_TO_OFFER;
+}
+
+/* Drives the launch ports with that kernel. */
+ctas_status ctas_sim_launch(ctas_sim *sim);
+
+/* The kernel has issued its last CTA. */
+void ctas_sim_issued_all(ctas_sim *sim, uint32_t id);
+
+/* Drives the register ports with one of the `stale_turns`. */
+void ctas_sim_write_turn(ctas_sim *sim);
+
+#endif
