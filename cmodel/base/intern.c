@@ -25,15 +25,17 @@ static ctas_interned *slot_of(const ctas_interner *set, const ctas_interned *wan
 }
 
 static bool enlarge(ctas_interner *set) {
-    ctas_interner larger = *set;
-    larger.capacity = set->capacity ? set->capacity * 2 : FIRST_CAPACITY;
-    larger.slots = calloc(larger.capacity, sizeof *larger.slots);
-    if (!larger.slots) return false;
-    for (size_t i = 0; i < set->capacity; i++) {
-        if (set->slots[i].key) *slot_of(&larger, &set->slots[i]) = set->slots[i];
+    ctas_interned *const old_slots = set->slots;
+    const size_t old_capacity = set->capacity;
+    const size_t capacity = old_capacity ? old_capacity * 2 : FIRST_CAPACITY;
+    ctas_interned *slots = calloc(capacity, sizeof *slots);
+    if (!slots) return false;
+    set->slots = slots;
+    set->capacity = capacity;
+    for (size_t i = 0; i < old_capacity; i++) {
+        if (old_slots[i].key) *slot_of(set, &old_slots[i]) = old_slots[i];
     }
-    free(set->slots);
-    *set = larger;
+    free(old_slots);
     return true;
 }
 

@@ -34,6 +34,7 @@ typedef enum { ABSENT, GOOD, BAD } field_state;
 
 typedef struct {
     ctas_traced_kernel kernel;
+    const char *name; /* in the reader's buffer, or NULL */
     int64_t duration_ns;
     bool is_kernel;  /* by its category */
     bool is_other;   /* by its category or phase; the rest of it is skipped */
@@ -87,13 +88,14 @@ static bool take_dimensions(ctas_json *json, uint64_t dimensions[3]) {
     return good && count > 0;
 }
 
-static bool take_name(trace_reader *reader) {
+static bool take_name(trace_reader *reader, event *into) {
     const ctas_json_token *token = &reader->json->token;
     if (token->type != CTAS_JSON_STRING) return false;
     reader->name.count = 0;
     char *copy =
         ctas_json_need(reader->json, ctas_vector_grow(&reader->name, token->length + 1, 1));
     if (copy) memcpy(copy, token->text, token->length + 1);
+    into->name = copy;
     return copy != NULL;
 }
 
@@ -101,7 +103,7 @@ static bool take_field(trace_reader *reader, event *into, field which) {
     ctas_json *json = reader->json;
     ctas_traced_kernel *kernel = &into->kernel;
     switch (which) {
-    case NAME: return take_name(reader);
+    case NAME: return take_name(reader, into);
     case TS: return take_ns(json, -LATEST_NS, LATEST_NS, &kernel->start_ns);
     case DUR: return take_ns(json, 0, (int64_t)(CTAS_LONGEST_US * 1000), &into->duration_ns);
     case GRID: return take_dimensions(json, kernel->grid);
@@ -173,7 +175,7 @@ static bool check_kernel(ctas_json *json, const event *found, const char *name) 
 }
 
 static void add_kernel(trace_reader *reader, const event *found) {
-    const char *text = found->states[NAME] == GOOD ? reader->name.items : "";
+    const char *text = found->name ? found->name : "";
     if (!check_kernel(reader->json, found, text)) return;
     const ctas_interned *name = ctas_source_name(reader->source, text, strlen(text));
     ctas_traced_kernel *kernel =
