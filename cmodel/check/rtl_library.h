@@ -1,0 +1,22 @@
+/* What ctas_rtl_open expects of the shared library that holds the Verilated RTL. */
+#ifndef CTAS_RTL_LIBRARY_H
+#define CTAS_RTL_LIBRARY_H
+
+#include <ctas/dispatcher.h>
+
+/* Spells out the ports and registers, so that a library built for others is refused. Raise the
+   leading number when ctas_dispatcher, ctas_rtl_library or the contract's rules change. */
+#define CTAS_RTL_SPELL(...) " " #__VA_ARGS__
+#define CTAS_RTL_ABI                                                                               \
+    "1" CTAS_INPUT_PORTS(CTAS_RTL_SPELL) CTAS_SM_INPUT_PORTS(CTAS_RTL_SPELL)                       \
+        CTAS_OUTPUT_PORTS(CTAS_RTL_SPELL) CTAS_REGISTERS(CTAS_RTL_SPELL)
+
+typedef struct {
+    const char *abi;                /* CTAS_RTL_ABI as the library saw it; always first */
+    ctas_dispatcher *(*open)(void); /* in its reset state; NULL if memory ran out */
+} ctas_rtl_library;
+
+/* The library's one export, a ctas_rtl_library. */
+#define CTAS_RTL_SYMBOL "ctas_verilated"
+
+#endif

@@ -1,0 +1,221 @@
+// A GPU's thread-block dispatcher: chooses a kernel, narrows the SMs and picks one, for one CTA a
+// clock. docs/contract.md gives its behaviour cycle by cycle.
+//
+// A launch is on offer three cycles later, and a retired CTA's replacement two. Changing kernel
+// costs one cycle. Every output comes from a register.
+`include "ctas_types.svh"
+
+module ctas_dispatcher #(
+    parameter int NumSms = 4,  // 1 to 256
+    parameter int NumSlots = 8,  // 1 to 32
+    parameter int NumKernels = 4  // 1 to 32
+) (
+    `include "ctas_ports.svh"
+);
+  localparam int SmW = `CTAS_INDEX_BITS(NumSms);
+  localparam int SlotW = `CTAS_INDEX_BITS(NumSlots);
+  localparam int KernelW = `CTAS_INDEX_BITS(NumKernels);
+  localparam int CountW = $clog2(NumSlots + 1);
+
+  // No tool finds this module, so each stops with its name.
+  if (NumSms < 1 || NumSms > ctas_pkg::MAX_SMS || NumSlots < 1 || NumSlots > ctas_pkg::MAX_SLOTS ||
+      NumKernels < 1 || NumKernels > ctas_pkg::MAX_KERNELS) begin : g_bad_size
+    ctas_dispatcher_parameter_out_of_range i_stop ();
+  end
+
+  // Settings
+  ctas_capacity_t capacity;
+  ctas_tuning_t tuning;
+  logic [11:0] most_shared;
+  logic most_room, slices;
+  logic [7:0] bypass_limit;
+  logic [1:0] throttle;
+  logic [CountW-1:0] static_limit;
+  logic [NumSms-1:0] present, enabled;
+  logic [8*NumSms-1:0] rank;
+  logic [5*NumSms-1:0] group;
+  logic bad_access, fault_write, turn_write, throttle_write;
+  logic [31:0] addressed_turn;
+
+  // Kernels
+  logic [NumKernels-1:0] live, pending, urgent, head;
+  logic [KernelW-1:0] wanted, current_q;
+  logic wanted_valid, current_valid_q;
+  ctas_shape_t wanted_shape, shape_q;
+  logic [31:0] cta;
+  logic last, in_flight, in_cluster, cluster_open, pass;
+
+  // SMs
+  logic [CountW*NumSms-1:0] resident, room, limit;
+  logic [NumSms-1:0] busy, under_limit, credited, candidates, picked;
+  logic [2:0] why_refused;
+  logic [SmW-1:0] sm;
+  logic [SlotW-1:0] slot;
+  logic [1:0] next;
+
+  // ---- Launch and retire: only legal ones go further ----
+
+  logic launch;
+  logic [KernelW-1:0] launch_kernel;
+  ctas_shape_t launch_shape;
+  logic unused_after;
+
+  assign launch_kernel = launch_kernel_i[KernelW-1:0];
+  assign launch_shape = {launch_warps_i, launch_regs_i, launch_shared_i, launch_carveout_i,
+                         launch_barriers_i, launch_cluster_i};
+  assign launch = launch_valid_i && 32'(launch_kernel_i) < NumKernels && !live[launch_kernel] &&
+      launch_ctas_i != '0 && launch_warps_i != '0 && launch_carveout_i <= most_shared &&
+      launch_shared_i <= launch_carveout_i;
+  assign unused_after = ^launch_after_i;  // its bits past NumKernels
+
+  logic retire, retire_held, finish;
+  logic [SmW-1:0] retire_sm;
+  logic [KernelW-1:0] retire_kernel;
+  logic [1:0] retire_next;
+  ctas_shape_t retire_shape;
+  logic [NumSms-1:0] refunded;
+
+  assign retire_sm = retire_sm_i[SmW-1:0];
+  assign retire = retire_valid_i && 32'(retire_sm_i) < NumSms && 32'(retire_slot_i) < NumSlots &&
+      retire_held && !(issue_valid_o && issue_sm_o == retire_sm_i && issue_slot_o == retire_slot_i);
+  assign refunded = retire ? NumSms'(1) << retire_sm : '0;
+
+  // ---- What this cycle does ----
+
+  logic switching, blocked, attempt, decide, refuse, is_event;
+  logic [NumSms-1:0] debited;
+
+  assign switching = wanted_valid && !(current_valid_q && wanted == current_q);
+  assign blocked = issue_valid_o && !issue_ready_i;
+  assign attempt = wanted_valid && !switching && !blocked;
+  assign decide = attempt && candidates != '0;
+  assign refuse = attempt && candidates == '0;
+  assign debited = decide ? picked : '0;
+  assign is_event = decide || reg_valid_i || launch_valid_i || retire_valid_i || sample_valid_i;
+
+  always_ff @(posedge clk_i) begin
+    if (reset_i) begin
+      current_valid_q <= 1'b0;
+      current_q <= '0;
+      shape_q <= '0;
+    end else if (switching) begin
+      current_valid_q <= 1'b1;
+      current_q <= wanted;
+      shape_q <= wanted_shape;
+    end else if (decide && last) begin
+      current_valid_q <= 1'b0;
+    end
+  end
+
+  // ---- Outputs ----
+
+  always_ff @(posedge clk_i) begin
+    issue_valid_o <= !reset_i && (decide || blocked);
+    if (reset_i) {issue_sm_o, issue_slot_o, issue_kernel_o, issue_cta_o} <= '0;
+    else if (decide)
+      {issue_sm_o, issue_slot_o, issue_kernel_o, issue_cta_o} <=
+          {8'(sm), 5'(slot), 5'(current_q), cta};
+
+    finish_valid_o <= !reset_i && finish;
+    if (reset_i) finish_kernel_o <= '0;
+    else if (finish) finish_kernel_o <= 5'(retire_kernel);
+
+    quiet_o <= reset_i || !(is_event || switching || pass);
+
+    if (reset_i || pending == '0) why_o <= ctas_pkg::WHY_EMPTY;
+    else if (urgent == '0) why_o <= ctas_pkg::WHY_DEPENDENCY;
+    else if (switching) why_o <= ctas_pkg::WHY_SWITCH;
+    else if (refuse) why_o <= why_refused;
+    else if (decide) why_o <= ctas_pkg::WHY_DECIDED;
+    else if (wanted_valid) why_o <= ctas_pkg::WHY_BACKPRESSURE;
+
+    if (reset_i) fault_o <= ctas_pkg::FAULT_NONE;
+    else if (fault_o == ctas_pkg::FAULT_NONE || fault_write) begin
+      if (bad_access) fault_o <= ctas_pkg::FAULT_REGISTER;
+      else if (launch_valid_i && !launch) fault_o <= ctas_pkg::FAULT_LAUNCH;
+      else if (retire_valid_i && !retire) fault_o <= ctas_pkg::FAULT_RETIRE;
+      else fault_o <= ctas_pkg::FAULT_NONE;
+    end
+  end
+
+  ctas_registers #(.NumSms(NumSms), .NumSlots(NumSlots), .NumKernels(NumKernels)) i_registers (
+      .clk_i, .reset_i,
+      .valid_i(reg_valid_i), .write_i(reg_write_i), .address_i(reg_address_i), .data_i(reg_data_i),
+      .idle_i(live == '0 && !launch_valid_i), .illegal_o(bad_access), .result_o(reg_result_o),
+      .fault_i(fault_o), .limit_i(limit), .resident_i(resident), .turn_i(addressed_turn),
+      .fault_write_o(fault_write), .turn_write_o(turn_write), .throttle_write_o(throttle_write),
+      .capacity_o(capacity), .shared_o(most_shared), .most_room_o(most_room), .slices_o(slices),
+      .bypass_limit_o(bypass_limit), .throttle_o(throttle), .static_limit_o(static_limit),
+      .tuning_o(tuning), .present_o(present), .enabled_o(enabled), .rank_o(rank), .group_o(group));
+
+  // ---- 1. Choose a kernel ----
+
+  ctas_kernels #(.NumKernels(NumKernels), .MostInFlight(NumSms * NumSlots)) i_kernels (
+      .clk_i, .reset_i,
+      .launch_i(launch), .launch_kernel_i(launch_kernel), .launch_ctas_i,
+      .launch_shape_i(launch_shape),
+      .live_o(live), .pending_o(pending), .wanted_i(wanted), .wanted_shape_o(wanted_shape),
+      .current_i(current_q), .decide_i(decide), .cta_o(cta), .last_o(last), .in_flight_o(in_flight),
+      .retire_i(retire), .retire_kernel_i(retire_kernel), .retire_shape_o(retire_shape),
+      .finish_o(finish));
+
+  ctas_order #(.NumKernels(NumKernels)) i_order (
+      .clk_i, .reset_i,
+      .launch_i(launch), .launch_kernel_i(launch_kernel),
+      .launch_after_i(launch_after_i[NumKernels-1:0]), .launch_priority_i,
+      .live_i(live), .pending_i(pending), .urgent_o(urgent), .head_o(head));
+
+  ctas_turns #(.NumKernels(NumKernels)) i_turns (
+      .clk_i, .reset_i, .slices_i(slices), .bypass_limit_i(bypass_limit),
+      .launch_i(launch), .launch_kernel_i(launch_kernel), .launch_turn_i,
+      .write_i(turn_write), .address_i(reg_address_i[KernelW-1:0]), .data_i(reg_data_i),
+      .data_o(addressed_turn),
+      .urgent_i(urgent), .head_i(head), .current_i(current_q), .in_cluster_i(in_cluster),
+      .wanted_valid_o(wanted_valid), .wanted_o(wanted),
+      .event_i(is_event), .refuse_i(refuse), .decide_i(decide), .last_i(last),
+      .cluster_open_i(cluster_open), .pass_o(pass));
+
+  // ---- 2. Narrow the SMs ----
+
+  ctas_slots #(.NumSms(NumSms), .NumSlots(NumSlots), .TagW(KernelW + 2)) i_slots (
+      .clk_i, .reset_i,
+      .decide_i(decide), .sm_i(sm), .debited_i(debited), .tag_i({current_q, next}), .slot_o(slot),
+      .retire_sm_i(retire_sm), .retire_slot_i(retire_slot_i[SlotW-1:0]),
+      .retire_held_o(retire_held), .retire_tag_o({retire_kernel, retire_next}),
+      .retire_i(retire), .refunded_i(refunded), .resident_o(resident), .busy_o(busy));
+
+  ctas_resources #(.NumSms(NumSms), .NumSlots(NumSlots)) i_resources (
+      .clk_i, .reset_i, .capacity_i(capacity), .resident_i(resident), .busy_i(busy),
+      .switch_i(switching), .shape_i(switching ? wanted_shape : shape_q),
+      .decide_i(decide), .decide_shape_i(shape_q), .sm_i(sm), .debited_i(debited), .next_o(next),
+      .retire_i(retire), .retire_shape_i(retire_shape), .retire_sm_i(retire_sm),
+      .refunded_i(refunded), .retire_next_i(retire_next), .room_o(room));
+
+  ctas_throttle #(.NumSms(NumSms), .NumSlots(NumSlots)) i_throttle (
+      .clk_i, .restart_i(reset_i || throttle_write || finish || (decide && cta == '0)),
+      .mode_i(throttle), .static_limit_i(static_limit), .tuning_i(tuning), .present_i(present),
+      .resident_i(resident), .ready_i(urgent != '0),
+      .sample_valid_i, .sample_busy_i, .sample_memory_i, .sample_interconnect_i,
+      .limit_o(limit), .under_limit_o(under_limit));
+
+  ctas_credits #(.NumSms(NumSms), .NumKernels(NumKernels)) i_credits (
+      .clk_i, .launch_i(launch), .launch_kernel_i(launch_kernel),
+      .launch_credits_i, .launch_local_i, .launch_global_i, .launch_reserve_i,
+      .current_i(current_q), .credited_o(credited),
+      .decide_i(decide), .sm_i(sm), .debited_i(debited));
+
+  ctas_narrow #(.NumSms(NumSms), .NumSlots(NumSlots)) i_narrow (
+      .clk_i, .reset_i,
+      .usable_i(present & enabled), .room_i(room), .under_limit_i(under_limit),
+      .credited_i(credited), .in_flight_i(in_flight), .cluster_i(shape_q.cluster), .group_i(group),
+      .candidates_o(candidates), .why_o(why_refused),
+      .decide_i(decide), .last_i(last), .picked_i(picked),
+      .in_cluster_o(in_cluster), .cluster_open_o(cluster_open));
+
+  // ---- 3. Pick one ----
+
+  ctas_pick #(.NumSms(NumSms), .NumSlots(NumSlots)) i_pick (
+      .clk_i, .reset_i, .most_room_i(most_room), .ranked_i(shape_q.cluster <= 5'd1),
+      .candidates_i(candidates), .room_i(room), .rank_i(rank),
+      .picked_o(picked), .sm_o(sm), .decide_i(decide));
+endmodule

@@ -1,0 +1,93 @@
+// Chooses the wanted kernel, and keeps the slice turns and the count of bypasses.
+`include "ctas_types.svh"
+
+module ctas_turns #(
+    parameter int NumKernels = 4,
+    localparam int KernelW = `CTAS_INDEX_BITS(NumKernels)
+) (
+    input logic clk_i,
+    input logic reset_i,
+
+    input logic       slices_i,
+    input logic [7:0] bypass_limit_i,
+
+    // KERNEL_TURN
+    input  logic               launch_i,
+    input  logic [KernelW-1:0] launch_kernel_i,
+    input  logic [       31:0] launch_turn_i,
+    input  logic               write_i,
+    input  logic [KernelW-1:0] address_i,
+    input  logic [       31:0] data_i,
+    output logic [       31:0] data_o,
+
+    input  logic [NumKernels-1:0] urgent_i,
+    input  logic [NumKernels-1:0] head_i,
+    input  logic [   KernelW-1:0] current_i,
+    input  logic                  in_cluster_i,    // a cluster is part placed
+    output logic                  wanted_valid_o,
+    output logic [   KernelW-1:0] wanted_o,
+
+    input  logic event_i,
+    input  logic refuse_i,
+    input  logic decide_i,
+    input  logic last_i,          // the decision ends the grid
+    input  logic cluster_open_i,  // the decision leaves a cluster part placed
+    output logic pass_o           // the refused kernel joins `tried`
+);
+  logic [31:0] turn_q[NumKernels];
+  logic [NumKernels-1:0] tried_q;
+  logic [KernelW-1:0] holder_q;
+  logic [31:0] turn_used_q;
+  logic [7:0] bypasses_q;
+
+  logic [NumKernels-1:0] first;
+  logic [KernelW-1:0] first_index;
+
+  ctas_first #(.Count(NumKernels)) i_first (
+      .set_i(slices_i ? urgent_i & ~tried_q : head_i), .from_i(holder_q),
+      .onehot_o(first), .index_o(first_index));
+
+  assign wanted_valid_o = in_cluster_i || first != '0;
+  assign wanted_o = in_cluster_i ? current_i : first_index;
+
+  logic [31:0] used;
+  logic is_head, turn_ends;
+
+  assign is_head = head_i[current_i];
+  assign used = current_i == holder_q ? turn_used_q + 1'b1 : 32'd1;
+  assign turn_ends = last_i || (used >= turn_q[current_i] && !cluster_open_i);
+  assign pass_o = refuse_i && slices_i && !(is_head && bypasses_q >= bypass_limit_i);
+  assign data_o = turn_q[address_i];
+
+  always_ff @(posedge clk_i) begin
+    if (reset_i) begin
+      for (int k = 0; k < NumKernels; k++) turn_q[k] <= ctas_pkg::REG_KERNEL_TURN_RESET;
+    end else begin
+      if (write_i) turn_q[address_i] <= data_i;
+      if (launch_i) turn_q[launch_kernel_i] <= launch_turn_i;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (reset_i || event_i) tried_q <= '0;
+    else if (pass_o) tried_q <= tried_q | (NumKernels'(1) << current_i);
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (reset_i) begin
+      holder_q <= '0;
+      turn_used_q <= '0;
+      bypasses_q <= '0;
+    end else if (decide_i) begin
+      if (!turn_ends) holder_q <= current_i;
+      else holder_q <= current_i == KernelW'(NumKernels - 1) ? '0 : current_i + 1'b1;
+      turn_used_q <= turn_ends ? '0 : used;
+
+      if (is_head) begin
+        if (turn_ends) bypasses_q <= '0;
+      end else if ((head_i & tried_q) != '0 && bypasses_q != 8'hff) begin
+        bypasses_q <= bypasses_q + 1'b1;
+      end
+    end
+  end
+endmodule

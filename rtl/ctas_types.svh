@@ -1,0 +1,44 @@
+// The records that pass between the dispatcher's modules.
+`ifndef CTAS_TYPES_SVH
+`define CTAS_TYPES_SVH
+
+// What one CTA of a kernel needs.
+typedef struct packed {
+  logic [5:0]  warps;
+  logic [8:0]  regs;      // per warp
+  logic [11:0] shared;
+  logic [11:0] carveout;
+  logic [4:0]  barriers;
+  logic [4:0]  cluster;
+} ctas_shape_t;
+
+// What one SM has. It changes only while no kernel is live.
+typedef struct packed {
+  logic [5:0] slots;
+  logic [1:0] partitions_log2;
+  logic [6:0] warps;            // per partition
+  logic [8:0] regs;             // per partition
+  logic [6:0] barriers;
+  logic [5:0] cluster_slots;
+} ctas_capacity_t;
+
+// The contention throttle's thresholds.
+typedef struct packed {
+  logic [15:0] memory_low;
+  logic [15:0] memory_high;
+  logic [15:0] interconnect_low;
+  logic [15:0] interconnect_high;
+  logic [3:0]  better_shift;
+  logic [3:0]  worse_shift;
+  logic [3:0]  drift_shift;
+} ctas_tuning_t;
+
+// The width of an index into `count` things; one thing still takes a bit.
+`define CTAS_INDEX_BITS(count) ((count) > 1 ? $clog2(count) : 1)
+
+// The width of what CTAs hold of an SM. From the top: four partitions' registers (9 bits each) and
+// warps (7 each), shared memory (12), barriers (7) and cluster slots (6). No field can overflow, so
+// loads add and subtract as whole words.
+`define CTAS_LOAD_BITS (4 * 9 + 4 * 7 + 12 + 7 + 6)
+
+`endif

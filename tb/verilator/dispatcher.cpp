@@ -1,0 +1,56 @@
+// The Verilated ctas_dispatcher behind the C interface, for ctas_rtl_open to load.
+#include "Vtop.h"
+#include "check/rtl_library.h"
+#include "clocked.h"
+
+#include <new>
+
+namespace {
+
+struct Dispatcher : ctas_dispatcher {
+    Clocked<Vtop> top;
+
+    Dispatcher() : ctas_dispatcher{{RTL_SMS, RTL_SLOTS, RTL_KERNELS}, {}, clock_rtl, close_rtl} {
+        read_outputs();
+    }
+
+    // Verilator's code assumes that the bits above a port's width are 0.
+    void write_inputs(const ctas_inputs &in) {
+#define WRITE(port, bits) top.rtl.port##_i = in.port & (UINT32_MAX >> (32 - (bits)));
+        CTAS_INPUT_PORTS(WRITE)
+#define WRITE_PER_SM(port, bits)                                                                   \
+    static_assert((bits) == 16);                                                                   \
+    write_per_sm(top.rtl.port##_i, in.port);
+        CTAS_SM_INPUT_PORTS(WRITE_PER_SM)
+    }
+
+    void read_outputs() {
+#define READ(port, bits) out.port = top.rtl.port##_o;
+        CTAS_OUTPUT_PORTS(READ)
+    }
+
+    static ctas_status clock_rtl(ctas_dispatcher *base, const ctas_inputs *in, ctas_error *) {
+        auto *self = static_cast<Dispatcher *>(base);
+        self->write_inputs(*in);
+        self->top.edge();
+        self->read_outputs();
+        return CTAS_OK;
+    }
+
+    static void close_rtl(ctas_dispatcher *base) {
+        delete static_cast<Dispatcher *>(base);
+    }
+};
+
+ctas_dispatcher *open_rtl() {
+    try {
+        return new Dispatcher;
+    } catch (const std::bad_alloc &) {
+        return nullptr;
+    }
+}
+
+} // namespace
+
+extern "C"
+    [[gnu::visibility("default")]] const ctas_rtl_library ctas_verilated = {CTAS_RTL_ABI, open_rtl};
