@@ -10,13 +10,12 @@ static void reset(ctas_checker *c, ctas_size size) {
     ctas_shadow_reset(&c->shadow, size);
     ctas_checker_derive_limits(c);
     c->now = c->settled = c->known = 1; /* so that a time of 0 means long ago */
-    c->recent_faults = 1U << CTAS_FAULT_NONE;
 }
 
 ctas_status ctas_checker_open(ctas_checker **checker, ctas_size size, ctas_error *error) {
     ctas_status status = ctas_shadow_check_size(size, error);
     if (status != CTAS_OK) return status;
-    ctas_checker *c = malloc(sizeof *c);
+    ctas_checker *c = aligned_alloc(CACHE_LINE, sizeof *c);
     if (c == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory for the checker");
     reset(c, size);
     c->before.quiet = true;
@@ -30,8 +29,7 @@ void ctas_checker_close(ctas_checker *checker) {
 
 /* ---- Inputs ---- */
 
-static bool book_retire(ctas_checker *c, const ctas_inputs *in) {
-    if (!shadow_retire_is_legal(&c->shadow, in)) return false;
+static inline void book_retire(ctas_checker *c, const ctas_inputs *in) {
     c->shadow.taken[in->retire_sm] &= ~(1U << in->retire_slot);
     checked_sm *sm = &c->sms[in->retire_sm];
     checked_slot slot = sm->slots[in->retire_slot];
@@ -41,13 +39,22 @@ static bool book_retire(ctas_checker *c, const ctas_inputs *in) {
     sm->used.regs -= need->regs;
     sm->used.whole -= need->whole;
     sm->freed_at = c->now;
-    note_change(c, in->retire_sm);
-    if (--kernel->in_flight != 0) return true;
+    note_change(c, sm, in->retire_sm);
+    if (--kernel->in_flight != 0) return;
     if (kernel->offered == kernel->ctas)
         c->ended |= 1U << slot.kernel;
     else if (kernel->credits)
-        c->idle.launched_at = 0; /* it may now overdraw on any SM */
-    return true;
+        note_change_of_all(c); /* it may now overdraw on any SM */
+}
+
+/* After the retire, which is illegal for a CTA that is taken in the same cycle. */
+static inline void book_take(ctas_checker *c) {
+    c->shadow.taken[c->before.issue_sm] |= 1U << c->before.issue_slot % CTAS_MAX_SLOTS;
+}
+
+static bool has_input(const ctas_checker *c, const ctas_inputs *in) {
+    return in->reg_valid || in->launch_valid || in->retire_valid || in->sample_valid ||
+           (c->before.issue_valid && in->issue_ready);
 }
 
 static void book_fault(ctas_checker *c, uint8_t code) {
@@ -56,16 +63,20 @@ static void book_fault(ctas_checker *c, uint8_t code) {
 
 /* In the order of the fault codes, and an access before the launch that it must not see. */
 static void book_inputs(ctas_checker *c, const ctas_inputs *in) {
+    c->stale_faults |= (uint8_t)(1U << c->fault);
     if (in->reg_valid && !ctas_checker_book_access(c, in)) book_fault(c, CTAS_FAULT_REGISTER);
     if (in->launch_valid && !ctas_checker_book_launch(c, in)) book_fault(c, CTAS_FAULT_LAUNCH);
-    if (in->retire_valid && !book_retire(c, in)) book_fault(c, CTAS_FAULT_RETIRE);
-    c->recent_faults |= (uint8_t)(1U << c->fault);
+    if (in->retire_valid && shadow_retire_is_legal(&c->shadow, in))
+        book_retire(c, in);
+    else if (in->retire_valid)
+        book_fault(c, CTAS_FAULT_RETIRE);
+    if (c->before.issue_valid && in->issue_ready) book_take(c);
 }
 
 /* ---- Outputs ---- */
 
-static ctas_status check_unchanged(const ctas_checker *c, const ctas_outputs *out,
-                                   ctas_error *error) {
+APART static ctas_status check_unchanged(const ctas_checker *c, const ctas_outputs *out,
+                                         ctas_error *error) {
 #define UNCHANGED(name, bits)                                                                      \
     if (out->name != c->before.name)                                                               \
         return ctas_fail(error, CTAS_FAILED, "quiet: %s went from %u to %u without input", #name,  \
@@ -118,14 +129,14 @@ static const char *fault_name(uint32_t code) {
 /* Until the dispatcher is quiet, the port may lag. */
 COLD static ctas_status check_other_fault(const ctas_checker *c, const ctas_outputs *out,
                                           ctas_error *error) {
-    if (!out->quiet && out->fault <= CTAS_FAULT_RETIRE && (c->recent_faults >> out->fault & 1))
+    if (!out->quiet && out->fault <= CTAS_FAULT_RETIRE && (c->stale_faults >> out->fault & 1))
         return CTAS_OK;
     return ctas_fail(error, CTAS_FAILED, "fault: the port shows %s, and the inputs call for %s",
                      fault_name(out->fault), fault_name(c->fault));
 }
 
 /* Nothing more will come without input, so whatever is owed must be here. */
-static ctas_status check_quiet(ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
+APART static ctas_status check_quiet(ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
     if (out->finish_valid)
         return ctas_fail(error, CTAS_FAILED, "quiet: kernel %u: finish_valid has yet to fall",
                          out->finish_kernel);
@@ -136,39 +147,65 @@ static ctas_status check_quiet(ctas_checker *c, const ctas_outputs *out, ctas_er
     if (out->reg_result < c->read_least || out->reg_result > c->read_most)
         return ctas_fail(error, CTAS_FAILED, "read: address 0x%03x gave %u, outside %u to %u",
                          c->read_address, out->reg_result, c->read_least, c->read_most);
-    c->recent_faults = (uint8_t)(1U << c->fault);
+    c->before = *out;
+    c->stale_faults = 0;
     if (out->issue_valid) return CTAS_OK; /* more decisions may be queued behind it */
     c->settled = c->known = c->now + 1;
     return ctas_checker_idle(c, error);
 }
 
-static ctas_status check_outputs(ctas_checker *c, const ctas_outputs *out, bool held,
-                                 ctas_error *error) {
+/* ---- Edges ---- */
+
+APART static ctas_status any_edge(ctas_checker *c, const ctas_inputs *in, const ctas_outputs *out,
+                                  ctas_error *error) {
+    const ctas_outputs *before = &c->before;
+    if (in->reset)
+        reset(c, c->shadow.size);
+    else if (before->quiet && !has_input(c, in))
+        return check_unchanged(c, out, error);
+    else
+        book_inputs(c, in);
+
     if (out->fault != c->fault && check_other_fault(c, out, error) != CTAS_OK) return CTAS_FAILED;
     if (out->finish_valid && check_finish(c, out->finish_kernel, error) != CTAS_OK)
         return CTAS_FAILED;
-    if (held && check_held(&c->before, out, error) != CTAS_OK) return CTAS_FAILED;
+    bool held = before->issue_valid && !in->issue_ready;
+    if (held && check_held(before, out, error) != CTAS_OK) return CTAS_FAILED;
     if (!held && out->issue_valid && ctas_checker_issue(c, out, error) != CTAS_OK)
         return CTAS_FAILED;
-    if (out->quiet && check_quiet(c, out, error) != CTAS_OK) return CTAS_FAILED;
     c->before = *out;
-    return CTAS_OK;
+    return out->quiet ? check_quiet(c, out, error) : CTAS_OK;
+}
+
+/* any_edge() where there is at most a legal retire, a take, and either an issue or `quiet`. */
+static inline ctas_status plain_edge(ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
+    if (c->before.issue_valid) book_take(c);
+    if (out->quiet) return check_quiet(c, out, error);
+    c->before.quiet = false;
+    c->before.issue_valid = out->issue_valid;
+    if (!out->issue_valid) return CTAS_OK;
+    c->before.issue_sm = out->issue_sm;
+    c->before.issue_slot = out->issue_slot;
+    c->before.issue_kernel = out->issue_kernel;
+    c->before.issue_cta = out->issue_cta;
+    return ctas_checker_issue(c, out, error);
+}
+
+APART static ctas_status retiring_edge(ctas_checker *c, const ctas_inputs *in,
+                                       const ctas_outputs *out, ctas_error *error) {
+    if (!shadow_retire_is_legal(&c->shadow, in)) return any_edge(c, in, out, error);
+    book_retire(c, in);
+    return plain_edge(c, out, error);
 }
 
 ctas_status ctas_checker_clock(ctas_checker *c, const ctas_inputs *in, const ctas_outputs *out,
                                ctas_error *error) {
-    const ctas_outputs *before = &c->before;
     c->now++;
-    if (in->reset) {
-        reset(c, c->shadow.size);
-    } else {
-        bool taken = before->issue_valid && in->issue_ready;
-        if (in->reg_valid | in->launch_valid | in->retire_valid)
-            book_inputs(c, in);
-        else if (before->quiet && !taken && !in->sample_valid)
-            return check_unchanged(c, out, error);
-        /* After the retire, which is illegal for a CTA that is taken in the same cycle. */
-        if (taken) c->shadow.taken[before->issue_sm] |= 1U << before->issue_slot;
-    }
-    return check_outputs(c, out, before->issue_valid && !in->issue_ready, error);
+    if (in->reset || in->reg_valid || in->launch_valid || out->finish_valid ||
+        out->fault != c->fault || c->before.issue_valid > in->issue_ready ||
+        (out->quiet && out->issue_valid))
+        return any_edge(c, in, out, error);
+    if (in->retire_valid) return retiring_edge(c, in, out, error);
+    if (c->before.quiet) return any_edge(c, in, out, error);
+    return plain_edge(c, out, error);
 }

@@ -9,8 +9,7 @@ static inline bool surely_allowed(const ctas_checker *c, const checked_kernel *k
     const checked_sm *sm = &c->sms[index];
     uint32_t setting = sm->used.whole == 0 ? kernel->carveout : sm->setting_least;
     return within_capacity(c, with_cta(sm, kernel), setting) && setting >= kernel->carveout &&
-           lane(sm->used.whole, LANE_SLOTS) < c->assured &&
-           c->shadow.reg[CTAS_REG_SM_ENABLE + index];
+           lane(sm->used.whole, LANE_SLOTS) < c->assured && !sm->disabled;
 }
 
 static uint32_t group_of(const ctas_checker *c, uint32_t index) {
@@ -35,7 +34,7 @@ static uint32_t head_kernel(const ctas_checker *c) {
 }
 
 /* With no CTA in flight, a kernel that lacks credits overdraws. */
-static inline void look_at_sm(ctas_checker *c, uint32_t id, uint32_t index) {
+static void look_at_sm(ctas_checker *c, uint32_t id, uint32_t index) {
     const checked_kernel *kernel = &c->kernels[id];
     bool open = surely_allowed(c, kernel, index) && (!kernel->credits || kernel->in_flight == 0 ||
                                                      has_credit(c, id, index, kernel->global));
@@ -73,7 +72,7 @@ COLD static ctas_status idle_with_work(const ctas_checker *c, uint32_t id, ctas_
                      kernel->cluster > 1 ? ", and its group the whole cluster" : "");
 }
 
-ctas_status ctas_checker_idle(ctas_checker *c, ctas_error *error) {
+APART static ctas_status prove_idle(ctas_checker *c, ctas_error *error) {
     if (c->cluster.count != 0)
         return ctas_fail(error, CTAS_FAILED,
                          "cluster: kernel %u: quiet with only %u of a cluster's %u CTAs placed",
@@ -81,6 +80,8 @@ ctas_status ctas_checker_idle(ctas_checker *c, ctas_error *error) {
                          c->kernels[c->cluster.kernel].cluster);
     if (c->ready == 0) return CTAS_OK;
     uint32_t id = head_kernel(c);
+    c->idle.ready = c->ready;
+    c->idle.kernel = id;
     bool proved = c->idle.launched_at == c->kernels[id].launched_at;
     if (proved)
         for (uint32_t i = 0; i < c->idle.changed_count; i++) look_at_sm(c, id, c->idle.changed[i]);
@@ -88,4 +89,18 @@ ctas_status ctas_checker_idle(ctas_checker *c, ctas_error *error) {
     if (!proved || c->idle.groups_with_enough != 0) look_at_every_sm(c, id);
     c->idle.changed_count = 0;
     return c->idle.groups_with_enough == 0 ? CTAS_OK : idle_with_work(c, id, error);
+}
+
+/* On a full GPU, one SM has lost a CTA and gained one since the last proof, and is full again. */
+ctas_status ctas_checker_idle(ctas_checker *c, ctas_error *error) {
+    idle_proof *idle = &c->idle;
+    if (idle->changed_count != 1 || c->ready == 0 || idle->ready != c->ready ||
+        c->cluster.count != 0)
+        return prove_idle(c, error);
+    checked_sm *sm = &c->sms[idle->changed[0]];
+    if (sm->open || surely_allowed(c, &c->kernels[idle->kernel], idle->changed[0]))
+        return prove_idle(c, error);
+    sm->changed = false;
+    idle->changed_count = 0;
+    return CTAS_OK;
 }

@@ -33,11 +33,15 @@ static void book_write(ctas_checker *c, uint32_t address, uint32_t data) {
     ctas_checker_derive_limits(c);
 
     bool enable = is_per_sm(address, CTAS_REG_SM_ENABLE);
-    if (enable && data == 0) c->sms[address - CTAS_REG_SM_ENABLE].disabled_at = c->now;
+    if (enable) {
+        checked_sm *sm = &c->sms[address - CTAS_REG_SM_ENABLE];
+        sm->disabled = data == 0;
+        if (sm->disabled) sm->disabled_at = c->now;
+    }
     if (address == CTAS_REG_SLICES && data == 0) c->slices_until = c->now;
     if (enable || address == CTAS_REG_THROTTLE || address == CTAS_REG_STATIC_LIMIT) {
         c->narrowing_written_at = c->now;
-        c->idle.launched_at = 0;
+        note_change_of_all(c);
     }
 }
 
@@ -118,6 +122,7 @@ bool ctas_checker_book_launch(ctas_checker *c, const ctas_inputs *in) {
     if (kernel->credits) memset(c->spent[id], 0, c->shadow.size.sms * sizeof c->spent[id][0]);
     c->shadow.reg[CTAS_REG_KERNEL_TURN + id] = in->launch_turn;
     c->shadow.live |= 1U << id;
+    c->idle.ready = 0;
     if (kernel->waits == 0) c->ready |= 1U << id;
     return true;
 }

@@ -5,49 +5,49 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-COLD __attribute__((format(printf, 4, 5))) static ctas_status
-broken(ctas_error *error, const char *rule, const ctas_outputs *out, const char *format, ...) {
+COLD __attribute__((format(printf, 4, 5))) static void
+explain(ctas_error *error, const char *rule, const ctas_outputs *out, const char *format, ...) {
     char cause[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    return ctas_fail(error, CTAS_FAILED, "%s: kernel %u, CTA %u, SM %u, slot %u: %s", rule,
-                     out->issue_kernel, out->issue_cta, out->issue_sm, out->issue_slot, cause);
+    ctas_fail(error, CTAS_FAILED, "%s: kernel %u, CTA %u, SM %u, slot %u: %s", rule,
+              out->issue_kernel, out->issue_cta, out->issue_sm, out->issue_slot, cause);
 }
 
-static ctas_status check_cta(const ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
-    uint32_t id = out->issue_kernel;
-    if (id >= CTAS_MAX_KERNELS || !(c->shadow.live >> id & 1))
-        return broken(error, "index", out, "the kernel is not live");
-    const checked_kernel *kernel = &c->kernels[id];
+/* The compiler sees the status, and so keeps nothing alive across the call. */
+#define BROKEN(...) (explain(__VA_ARGS__), CTAS_FAILED)
+
+static inline ctas_status check_cta(const ctas_checker *c, const checked_kernel *kernel,
+                                    const ctas_outputs *out, ctas_error *error) {
     if (kernel->offered == kernel->ctas)
-        return broken(error, "index", out, "all %u CTAs were already issued", kernel->ctas);
+        return BROKEN(error, "index", out, "all %u CTAs were already issued", kernel->ctas);
     if (out->issue_cta != kernel->offered)
-        return broken(error, "index", out, "CTA %u comes next", kernel->offered);
+        return BROKEN(error, "index", out, "CTA %u comes next", kernel->offered);
     /* A dispatcher may release the waiting kernels before its `finish` shows. */
     uint32_t waits = kernel->waits & ~c->ended;
     if (waits != 0)
-        return broken(error, "dependency", out, "it waits for kernel %u, which has not ended",
+        return BROKEN(error, "dependency", out, "it waits for kernel %u, which has not ended",
                       lowest_bit(waits));
     return CTAS_OK;
 }
 
-static ctas_status check_place(const ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
+static inline ctas_status check_place(const ctas_checker *c, const checked_sm *sm,
+                                      const ctas_outputs *out, ctas_error *error) {
     const uint32_t *reg = c->shadow.reg;
-    const checked_sm *sm = &c->sms[out->issue_sm];
     if (out->issue_sm >= reg[CTAS_REG_SM_COUNT])
-        return broken(error, "sm", out, "SM_COUNT is %u", reg[CTAS_REG_SM_COUNT]);
-    if (!reg[CTAS_REG_SM_ENABLE + out->issue_sm] && sm->disabled_at < c->known)
-        return broken(error, "sm", out, "the SM is disabled");
+        return BROKEN(error, "sm", out, "SM_COUNT is %u", reg[CTAS_REG_SM_COUNT]);
+    if (sm->disabled && sm->disabled_at < c->known)
+        return BROKEN(error, "sm", out, "the SM is disabled");
     if (out->issue_slot >= reg[CTAS_REG_SLOT_COUNT])
-        return broken(error, "slot", out, "SLOT_COUNT is %u", reg[CTAS_REG_SLOT_COUNT]);
+        return BROKEN(error, "slot", out, "SLOT_COUNT is %u", reg[CTAS_REG_SLOT_COUNT]);
     if (c->shadow.taken[out->issue_sm] >> out->issue_slot & 1)
-        return broken(error, "slot", out, "the slot still holds a CTA of kernel %u",
+        return BROKEN(error, "slot", out, "the slot still holds a CTA of kernel %u",
                       sm->slots[out->issue_slot].kernel);
     uint32_t count = lane(sm->used.whole, LANE_SLOTS) + 1;
     if (count > c->limit && c->limit_until[count] < c->known)
-        return broken(error, "limit", out, "the SM would hold %u CTAs, and STATIC_LIMIT is %u",
+        return BROKEN(error, "limit", out, "the SM would hold %u CTAs, and STATIC_LIMIT is %u",
                       count, c->limit);
     return CTAS_OK;
 }
@@ -65,10 +65,10 @@ static ctas_status check_order(const ctas_checker *c, const ctas_outputs *out, c
         bool released = rival->released_at < c->known || rival->released_at <= kernel->released_at;
         if (rival->launched_at >= c->known || !released) continue;
         if (rival->priority < kernel->priority)
-            return broken(error, "priority", out,
+            return BROKEN(error, "priority", out,
                           "its priority is %u, and kernel %u is ready with priority %u",
                           kernel->priority, id, rival->priority);
-        return broken(error, "age", out, "kernel %u is ready, older and as urgent, with SLICES off",
+        return BROKEN(error, "age", out, "kernel %u is ready, older and as urgent, with SLICES off",
                       id);
     }
     return CTAS_OK;
@@ -79,15 +79,15 @@ static ctas_status check_cluster(const ctas_checker *c, const ctas_outputs *out,
     const checked_cluster *cluster = &c->cluster;
     if (cluster->count == 0) return CTAS_OK;
     if (cluster->kernel != out->issue_kernel)
-        return broken(error, "cluster", out, "a cluster of kernel %u has only %u of its %u CTAs",
+        return BROKEN(error, "cluster", out, "a cluster of kernel %u has only %u of its %u CTAs",
                       cluster->kernel, cluster->count, c->kernels[cluster->kernel].cluster);
     const uint32_t *groups = &c->shadow.reg[CTAS_REG_SM_GROUP];
     if (groups[out->issue_sm] != groups[cluster->sms[0]])
-        return broken(error, "cluster", out, "the SM is in group %u, and the cluster in group %u",
+        return BROKEN(error, "cluster", out, "the SM is in group %u, and the cluster in group %u",
                       groups[out->issue_sm], groups[cluster->sms[0]]);
     for (uint32_t i = 0; i < cluster->count; i++)
         if (cluster->sms[i] == out->issue_sm)
-            return broken(error, "cluster", out, "CTA %u of the same cluster is on this SM",
+            return BROKEN(error, "cluster", out, "CTA %u of the same cluster is on this SM",
                           out->issue_cta - cluster->count + i);
     return CTAS_OK;
 }
@@ -104,13 +104,13 @@ static ctas_status spend_credits(ctas_checker *c, const ctas_outputs *out, ctas_
     }
     if (!has_credit(c, id, out->issue_sm, c->cluster.global)) {
         if (!c->cluster.may_overdraw)
-            return broken(error, "credits", out,
+            return BROKEN(error, "credits", out,
                           "%u local and %u global are left with a reserve of %u, and the kernel "
                           "had a CTA in flight",
                           local, c->cluster.global, kernel->reserve);
         int other = ctas_checker_credited_sm(c, id);
         if (other >= 0)
-            return broken(error, "credits", out, "an overdraft, but SM %d has room and a credit",
+            return BROKEN(error, "credits", out, "an overdraft, but SM %d has room and a credit",
                           other);
     }
     if (local <= kernel->reserve && kernel->global > 0) kernel->global--;
@@ -120,69 +120,86 @@ static ctas_status spend_credits(ctas_checker *c, const ctas_outputs *out, ctas_
 
 /* Names the first resource that is exceeded. Slots never are: the slot was free and in range. */
 COLD static ctas_status over_committed(const ctas_checker *c, const ctas_outputs *out,
-                                       resources used, uint32_t setting, ctas_error *error) {
+                                       ctas_error *error) {
+    const checked_sm *sm = &c->sms[out->issue_sm];
+    resources used = with_cta(sm, &c->kernels[out->issue_kernel]);
     const uint32_t *reg = c->shadow.reg;
     for (uint32_t p = 0; p < CTAS_MAX_PARTITIONS; p++) {
         if (lane(used.warps, p) > reg[CTAS_REG_PARTITION_WARPS])
-            return broken(error, "warps", out, "partition %u would hold %u of %u", p,
+            return BROKEN(error, "warps", out, "partition %u would hold %u of %u", p,
                           lane(used.warps, p), reg[CTAS_REG_PARTITION_WARPS]);
         if (lane(used.regs, p) > reg[CTAS_REG_PARTITION_REGS])
-            return broken(error, "registers", out, "partition %u would hold %u of %u", p,
+            return BROKEN(error, "registers", out, "partition %u would hold %u of %u", p,
                           lane(used.regs, p), reg[CTAS_REG_PARTITION_REGS]);
     }
     if (lane(used.whole, LANE_BARRIERS) > reg[CTAS_REG_BARRIERS])
-        return broken(error, "barriers", out, "the SM would hold %u of %u",
+        return BROKEN(error, "barriers", out, "the SM would hold %u of %u",
                       lane(used.whole, LANE_BARRIERS), reg[CTAS_REG_BARRIERS]);
     if (lane(used.whole, LANE_CLUSTER_SLOTS) > reg[CTAS_REG_CLUSTER_SLOTS])
-        return broken(error, "cluster slots", out, "the SM would hold %u of %u",
+        return BROKEN(error, "cluster slots", out, "the SM would hold %u of %u",
                       lane(used.whole, LANE_CLUSTER_SLOTS), reg[CTAS_REG_CLUSTER_SLOTS]);
-    return broken(error, "shared memory", out, "the SM would hold %u of %u",
-                  lane(used.whole, LANE_SHARED), setting);
+    return BROKEN(error, "shared memory", out, "the SM would hold %u of %u",
+                  lane(used.whole, LANE_SHARED), sm->setting_most);
 }
 
-static ctas_status debit(ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
-    checked_sm *sm = &c->sms[out->issue_sm];
-    const checked_kernel *kernel = &c->kernels[out->issue_kernel];
-    if (sm->used.whole == 0) {
-        /* If it emptied only lately, the CTA may have joined the others under their setting. */
-        if (sm->freed_at < c->settled || sm->setting_most < kernel->carveout)
-            sm->setting_most = kernel->carveout;
-        sm->setting_least = kernel->carveout;
-    }
+static inline void follow_setting(const ctas_checker *c, checked_sm *sm,
+                                  const checked_kernel *kernel) {
+    if (sm->used.whole != 0) return;
+    /* If it emptied only lately, the CTA may have joined the others under their setting. */
+    if (sm->freed_at < c->settled || sm->setting_most < kernel->carveout)
+        sm->setting_most = kernel->carveout;
+    sm->setting_least = kernel->carveout;
+}
+
+static inline ctas_status debit(ctas_checker *c, checked_kernel *kernel, checked_sm *sm,
+                                const ctas_outputs *out, ctas_error *error) {
+    follow_setting(c, sm, kernel);
     if (kernel->carveout > sm->setting_most)
-        return broken(error, "carve-out", out, "it asks for %u, and the busy SM is set to %u",
+        return BROKEN(error, "carve-out", out, "it asks for %u, and the busy SM is set to %u",
                       kernel->carveout, sm->setting_most);
     resources used = with_cta(sm, kernel);
-    if (!within_capacity(c, used, sm->setting_most))
-        return over_committed(c, out, used, sm->setting_most, error);
+    if (!within_capacity(c, used, sm->setting_most)) return over_committed(c, out, error);
     sm->used = used;
     sm->slots[out->issue_slot] = (checked_slot){out->issue_kernel, sm->next};
     sm->next = (uint8_t)(sm->next + kernel->advance) % CTAS_MAX_PARTITIONS;
-    note_change(c, out->issue_sm);
+    note_change(c, sm, out->issue_sm);
+    kernel->in_flight++;
+    if (++kernel->offered == kernel->ctas) c->ready &= ~(1U << out->issue_kernel);
     return CTAS_OK;
 }
 
-static void count_cta(ctas_checker *c, const ctas_outputs *out) {
-    checked_kernel *kernel = &c->kernels[out->issue_kernel];
-    checked_cluster *cluster = &c->cluster;
-    kernel->in_flight++;
-    bool last = ++kernel->offered == kernel->ctas;
-    if (last) c->ready &= ~(1U << out->issue_kernel);
-    if (kernel->cluster == 1) return;
+static void follow_cluster(checked_cluster *cluster, const checked_kernel *kernel,
+                           const ctas_outputs *out) {
     cluster->kernel = out->issue_kernel;
     cluster->sms[cluster->count++] = out->issue_sm;
-    if (last || cluster->count == kernel->cluster) cluster->count = 0;
+    if (cluster->count == kernel->cluster || out->issue_cta == kernel->ctas - 1) cluster->count = 0;
+}
+
+APART static ctas_status issue_with_policies(ctas_checker *c, checked_kernel *kernel,
+                                             checked_sm *sm, const ctas_outputs *out,
+                                             ctas_error *error) {
+    if (check_cluster(c, out, error) != CTAS_OK || check_order(c, out, error) != CTAS_OK ||
+        (kernel->credits && spend_credits(c, out, error) != CTAS_OK))
+        return CTAS_FAILED;
+    follow_cluster(&c->cluster, kernel, out);
+    return debit(c, kernel, sm, out, error);
+}
+
+APART static ctas_status issue_of_live_kernel(ctas_checker *c, checked_kernel *kernel,
+                                              checked_sm *sm, const ctas_outputs *out,
+                                              ctas_error *error) {
+    if (c->known < kernel->launched_at) c->known = kernel->launched_at;
+    if (check_cta(c, kernel, out, error) != CTAS_OK || check_place(c, sm, out, error) != CTAS_OK)
+        return CTAS_FAILED;
+    if (kernel->credits || kernel->cluster > 1 || c->cluster.count != 0 ||
+        (c->ready & kernel->ahead))
+        return issue_with_policies(c, kernel, sm, out, error);
+    return debit(c, kernel, sm, out, error);
 }
 
 ctas_status ctas_checker_issue(ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
-    if (check_cta(c, out, error) != CTAS_OK) return CTAS_FAILED;
-    const checked_kernel *kernel = &c->kernels[out->issue_kernel];
-    if (c->known < kernel->launched_at) c->known = kernel->launched_at;
-    if (check_place(c, out, error) != CTAS_OK || check_cluster(c, out, error) != CTAS_OK ||
-        check_order(c, out, error) != CTAS_OK ||
-        (kernel->credits && spend_credits(c, out, error) != CTAS_OK) ||
-        debit(c, out, error) != CTAS_OK)
-        return CTAS_FAILED;
-    count_cta(c, out);
-    return CTAS_OK;
+    uint32_t id = out->issue_kernel;
+    if (id >= CTAS_MAX_KERNELS || !(c->shadow.live >> id & 1))
+        return BROKEN(error, "index", out, "the kernel is not live");
+    return issue_of_live_kernel(c, &c->kernels[id], &c->sms[out->issue_sm], out, error);
 }

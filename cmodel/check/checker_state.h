@@ -10,7 +10,12 @@
 
 #include <ctas/checker.h>
 
+/* The common edges run through functions that call nothing, or only as their last act, and so save
+   no registers. These keep the other cases out of them. */
+#define APART __attribute__((noinline))
 #define COLD __attribute__((cold, noinline))
+
+enum { CACHE_LINE = 64 };
 
 /* Four counts of 15 bits in one word, so that one subtraction tests them all. The largest, 63 warps
    of 511 register units on top of 511, stays below the guard bit. */
@@ -40,13 +45,14 @@ typedef struct {
 } checked_slot;
 
 typedef struct {
-    resources used;
+    _Alignas(CACHE_LINE) resources used;
     uint64_t freed_at;    /* its latest retire */
     uint64_t disabled_at; /* when SM_ENABLE last fell */
     /* Bounds on its carve-out. They part when the ports cannot tell whether a CTA was placed just
        before the SM emptied or just after. */
     uint16_t setting_least, setting_most;
     uint8_t next;
+    bool disabled;
     bool changed; /* it is in `idle.changed` */
     bool open;    /* it is counted in `idle.open` */
     checked_slot slots[CTAS_MAX_SLOTS];
@@ -78,7 +84,9 @@ typedef struct {
 
 /* Why the head kernel could not run when the dispatcher last stopped. */
 typedef struct {
-    uint64_t launched_at; /* names that kernel; 0 once more than single SMs have changed */
+    uint32_t ready;       /* the kernels that it was head of; 0 once the head may be another */
+    uint32_t kernel;      /* its id */
+    uint64_t launched_at; /* tells it from others of that id; 0 once any SM may have opened */
     uint32_t changed_count;
     uint8_t changed[CTAS_MAX_SMS];
     uint16_t open[CTAS_MAX_GROUPS]; /* SMs that could take one of its CTAs */
@@ -86,7 +94,7 @@ typedef struct {
 } idle_proof;
 
 struct ctas_checker {
-    ctas_outputs before; /* the outputs before this edge */
+    ctas_outputs before; /* quiet and the `issue` fields before this edge; all, if it was quiet */
     uint64_t now;
     uint64_t settled; /* all inputs before this were seen: it was quiet, with nothing on offer */
     uint64_t known;   /* the same for the host's inputs, of which an issue also shows its launch */
@@ -97,8 +105,8 @@ struct ctas_checker {
     uint32_t assured;   /* CTAs per SM that the throttle, whichever it is, must allow */
     resources capacity; /* with LANE_GUARDS, and without shared memory */
 
-    uint8_t fault;         /* what the port must come to show */
-    uint8_t recent_faults; /* a bit for each value that `fault` has had since it was last quiet */
+    uint8_t fault;        /* what the port must come to show */
+    uint8_t stale_faults; /* a bit for each earlier value of `fault` since it was last quiet */
     uint32_t read_address, read_least, read_most; /* what `reg_result` must come to show */
 
     uint64_t slices_until;                    /* when SLICES last fell */
@@ -134,10 +142,15 @@ static inline bool has_credit(const ctas_checker *c, uint32_t id, uint32_t sm, u
     return local > 0 && (local > c->kernels[id].reserve || global > 0);
 }
 
-static inline void note_change(ctas_checker *c, uint8_t sm) {
-    if (c->sms[sm].changed) return;
-    c->sms[sm].changed = true;
-    c->idle.changed[c->idle.changed_count++] = sm;
+static inline void note_change_of_all(ctas_checker *c) {
+    c->idle.ready = 0;
+    c->idle.launched_at = 0;
+}
+
+static inline void note_change(ctas_checker *c, checked_sm *sm, uint8_t index) {
+    if (sm->changed) return;
+    sm->changed = true;
+    c->idle.changed[c->idle.changed_count++] = index;
 }
 
 /* checker_inputs.c: books a register access or a launch, and returns whether it was legal. */
