@@ -63,7 +63,7 @@ static ctas_status check_order(const ctas_checker *c, const ctas_outputs *out, c
         const checked_kernel *rival = &c->kernels[id];
         /* The finish that released this kernel was seen, and so was every finish before it. */
         bool released = rival->released_at < c->known || rival->released_at <= kernel->released_at;
-        if (rival->launched_at >= c->known || !released) continue;
+        if (rival->offered == 0 && (rival->launched_at >= c->known || !released)) continue;
         if (rival->priority < kernel->priority)
             return BROKEN(error, "priority", out,
                           "its priority is %u, and kernel %u is ready with priority %u",
