@@ -23,7 +23,7 @@ static uint32_t read_register(const ctas_model *model, ctas_register_id id) {
     switch (id.name) {
     case CTAS_REG_FAULT: return model->ports.out.fault;
     case CTAS_REG_SM_LIMIT: return model->throttle.limit[id.index];
-    case CTAS_REG_SM_RESIDENT: return model->sms[id.index].resident;
+    case CTAS_REG_SM_RESIDENT: return model->sms[id.index].used.ctas;
     default: return model->registers.at[id.name + id.index];
     }
 }
@@ -86,5 +86,4 @@ ctas_requests ctas_host_judge(ctas_model *model, const ctas_inputs *in) {
 void ctas_host_serve(ctas_model *model, const ctas_inputs *in, ctas_requests requests) {
     if (requests.write) write_register(model, requests.target, in->reg_data);
     if (requests.launch) launch(model, in); /* second, so that its turn wins */
-    if (model->ports.out.fault == CTAS_FAULT_NONE) model->ports.out.fault = requests.fault;
 }

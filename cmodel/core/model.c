@@ -1,56 +1,22 @@
 /* The C reference model of docs/contract.md: one clock edge.
 
    Every rule there reads the state from before the edge. The model updates its state in place, so
-   it first judges the inputs and plans the cycle, and then applies the effects in an order in
-   which none changes what a later one reads: sample, plan, retire, write, launch. That order also
-   lets a restart win over a sample, and keeps a launch from waiting for a kernel that finishes. */
+   it first judges the inputs, and then acts in an order in which no step changes what a later one
+   reads: sample, dispatch, retire, write, launch. That order also lets a restart win over a sample,
+   and keeps a launch from waiting for a kernel that finishes. */
 #include "core/host.h"
 #include "core/policy.h"
 
 #include <stdlib.h>
 
-/* What the dispatcher does in one cycle. */
-typedef struct {
-    enum { WAIT, SWITCH, REFUSE, DECIDE } action;
-    uint8_t why;
-    uint32_t kernel;       /* unless it waits */
-    ctas_smset candidates; /* if it decides */
-} cycle_plan;
-
-static void plan_cycle(ctas_model *model, bool issue_ready, cycle_plan *plan) {
-    const ctas_outputs *out = &model->ports.out;
-    plan->action = WAIT;
-    if (model->kernels.urgent == 0) {
-        plan->why = model->kernels.unplaced == 0 ? CTAS_WHY_EMPTY : CTAS_WHY_DEPENDENCY;
-        return;
-    }
-    uint32_t kernel = plan->kernel = choose_kernel(model);
-    if (kernel == NO_KERNEL) {
-        plan->why = out->why;
-    } else if (kernel != model->current) {
-        plan->action = SWITCH;
-        plan->why = CTAS_WHY_SWITCH;
-    } else if (out->issue_valid && !issue_ready) {
-        plan->why = CTAS_WHY_BACKPRESSURE;
-    } else {
-        ctas_rooms *rooms = &model->rooms[kernel];
-        if (rooms->seen != model->journal.changes) {
-            ctas_rooms_update(rooms, &model->journal, model->sms, &model->need[kernel],
-                              &model->registers);
-        }
-        plan->why = narrow_sms(model, kernel, &plan->candidates);
-        plan->action = plan->why == CTAS_WHY_DECIDED ? DECIDE : REFUSE;
-    }
-}
-
 /* Gives the SM a CTA of the kernel, and returns its slot. */
 static uint32_t occupy(ctas_model *model, uint32_t kernel, uint32_t sm) {
-    ctas_sm *holder = &model->sms[sm];
-    ctas_tenant tenant = {.kernel = (uint8_t)kernel, .first_partition = holder->next};
-    uint32_t slot = sm_debit(holder, &model->need[kernel]);
+    ctas_sm *target = &model->sms[sm];
+    ctas_tenant tenant = {.kernel = (uint8_t)kernel, .first_partition = (uint8_t)target->next};
+    uint32_t slot = sm_debit(target, &model->need[kernel]);
     model->tenant[sm][slot] = tenant;
     rooms_take_one(&model->rooms[kernel], &model->journal, sm);
-    throttle_track(&model->throttle, &model->registers, sm, holder->resident);
+    throttle_track(&model->throttle, &model->registers, sm, target->used.ctas);
     if (model->credits[kernel].limited) credits_spend(&model->credits[kernel], sm);
     model->placement.rotor = sm + 1 == model->ports.size.sms ? 0 : sm + 1;
     return slot;
@@ -92,18 +58,55 @@ static void decide(ctas_model *model, uint32_t kernel, const ctas_smset *candida
     advance_grid(model, kernel);
 }
 
-/* True if the plan changed what the next cycle will do. */
-static bool carry_out(ctas_model *model, const cycle_plan *plan) {
+/* A kernel that gives way changes what the next cycle will do. */
+static void refuse(ctas_model *model, uint32_t kernel) {
     const uint32_t *at = model->registers.at;
-    model->ports.out.why = plan->why;
-    switch (plan->action) {
-    case SWITCH: model->current = plan->kernel; return true;
-    case DECIDE: decide(model, plan->kernel, &plan->candidates); return true;
-    case REFUSE:
-        return at[CTAS_REG_SLICES] && turns_refused(&model->turns, plan->kernel,
-                                                    model->kernels.head, at[CTAS_REG_BYPASS_LIMIT]);
-    default: return false;
+    if (at[CTAS_REG_SLICES] &&
+        turns_refused(&model->turns, kernel, model->kernels.head, at[CTAS_REG_BYPASS_LIMIT])) {
+        model->ports.out.quiet = false;
     }
+}
+
+static void note_event(ctas_model *model) {
+    model->turns.tried = 0;
+    model->ports.out.quiet = false;
+}
+
+/* A decision or a refusal; returns `why`. */
+static uint8_t try_to_place(ctas_model *model, uint32_t kernel) {
+    ctas_rooms *rooms = &model->rooms[kernel];
+    if (rooms->seen != model->journal.changes) {
+        ctas_rooms_update(rooms, &model->journal, model->sms, &model->need[kernel],
+                          &model->registers);
+    }
+    ctas_smset candidates;
+    uint8_t why = narrow_sms(model, kernel, &candidates);
+    if (why == CTAS_WHY_DECIDED) {
+        decide(model, kernel, &candidates);
+        note_event(model);
+    } else {
+        refuse(model, kernel);
+    }
+    return why;
+}
+
+/* The table under "Choose a kernel", row by row; returns `why`. */
+static uint8_t dispatch(ctas_model *model, bool issue_ready) {
+    ctas_outputs *out = &model->ports.out;
+    out->quiet = true;
+    if (issue_ready) out->issue_valid = false;
+
+    if (model->kernels.unplaced == 0) return CTAS_WHY_EMPTY;
+    if (model->kernels.urgent == 0) return CTAS_WHY_DEPENDENCY;
+    uint32_t kernel = choose_kernel(model);
+    if (kernel == NO_KERNEL) return out->why;
+    if (kernel != model->current) {
+        model->current = kernel;
+        out->quiet = false;
+        return CTAS_WHY_SWITCH;
+    }
+    if (out->issue_valid) return CTAS_WHY_BACKPRESSURE;
+    return try_to_place(model, kernel);
 }
 
 static bool retire_is_legal(const ctas_model *model, uint32_t sm, uint32_t slot) {
@@ -117,7 +120,7 @@ static void retire(ctas_model *model, uint32_t sm, uint32_t slot) {
     ctas_tenant tenant = model->tenant[sm][slot];
     sm_refund(&model->sms[sm], &model->need[tenant.kernel], slot, tenant.first_partition);
     journal_note(&model->journal, sm);
-    throttle_track(&model->throttle, &model->registers, sm, model->sms[sm].resident);
+    throttle_track(&model->throttle, &model->registers, sm, model->sms[sm].used.ctas);
 
     ctas_grid *grid = &model->kernels.grid[tenant.kernel];
     grid->in_flight--;
@@ -129,38 +132,45 @@ static void retire(ctas_model *model, uint32_t sm, uint32_t slot) {
     }
 }
 
+/* The part of a cycle that faces the SMs: issue and retire. Returns a fault code. */
+static uint8_t clock_sms(ctas_model *model, const ctas_inputs *in) {
+    ctas_outputs *out = &model->ports.out;
+    bool retires = in->retire_valid && retire_is_legal(model, in->retire_sm, in->retire_slot);
+    out->finish_valid = false;
+
+    /* When quiet with nothing on offer, dispatching would only repeat the latest cycle. */
+    if (!out->quiet || out->issue_valid) out->why = dispatch(model, in->issue_ready);
+
+    if (!in->retire_valid) return CTAS_FAULT_NONE;
+    note_event(model);
+    if (!retires) return CTAS_FAULT_RETIRE;
+    retire(model, in->retire_sm, in->retire_slot);
+    return CTAS_FAULT_NONE;
+}
+
+/* The rarer cycle in which the host or the stall monitor also speaks. Returns a fault code. */
+static uint8_t clock_all(ctas_model *model, const ctas_inputs *in) {
+    ctas_requests requests = ctas_host_judge(model, in);
+    bool limits_moved =
+        in->sample_valid && ctas_throttle_sample(&model->throttle, &model->registers, model->sms,
+                                                 in, model->kernels.urgent != 0);
+    uint8_t retire_fault = clock_sms(model, in);
+    if (limits_moved) ctas_throttle_track_all(&model->throttle, &model->registers, model->sms);
+    ctas_host_serve(model, in, requests);
+    note_event(model);
+    return requests.fault != CTAS_FAULT_NONE ? requests.fault : retire_fault;
+}
+
 static ctas_status model_clock(ctas_dispatcher *self, const ctas_inputs *in, ctas_error *error) {
     (void)error;
     ctas_model *model = (ctas_model *)self;
-    ctas_outputs *out = &self->out;
     if (in->reset) {
         ctas_host_reset(model);
         return CTAS_OK;
     }
-
-    bool host_asks = in->reg_valid || in->launch_valid;
-    ctas_requests requests = {0};
-    if (host_asks) requests = ctas_host_judge(model, in);
-    bool retires = in->retire_valid && retire_is_legal(model, in->retire_sm, in->retire_slot);
-    cycle_plan plan;
-    plan_cycle(model, in->issue_ready, &plan);
-
-    if (in->issue_ready) out->issue_valid = false;
-    out->finish_valid = false;
-    if (in->sample_valid) {
-        ctas_throttle_sample(&model->throttle, &model->registers, model->sms, in,
-                             model->kernels.urgent != 0);
-    }
-    bool moved = carry_out(model, &plan);
-    if (retires) retire(model, in->retire_sm, in->retire_slot);
-    if (host_asks) ctas_host_serve(model, in, requests);
-    if (in->retire_valid && !retires && out->fault == CTAS_FAULT_NONE) {
-        out->fault = CTAS_FAULT_RETIRE;
-    }
-
-    bool event = plan.action == DECIDE || host_asks || in->retire_valid || in->sample_valid;
-    if (event) model->turns.tried = 0;
-    out->quiet = !event && !moved;
+    bool sms_only = !in->reg_valid && !in->launch_valid && !in->sample_valid;
+    uint8_t fault = sms_only ? clock_sms(model, in) : clock_all(model, in);
+    if (fault != CTAS_FAULT_NONE && self->out.fault == CTAS_FAULT_NONE) self->out.fault = fault;
     return CTAS_OK;
 }
 

@@ -46,8 +46,9 @@ static inline uint8_t narrow_sms(const ctas_model *model, uint32_t kernel, ctas_
 
 static inline uint32_t pick_sm(const ctas_model *model, uint32_t kernel,
                                const ctas_smset *candidates) {
-    /* The usual case on a full GPU: only the SM that has just retired a CTA. */
-    if (smset_single(candidates)) return smset_first(candidates);
+    /* The usual case on a full GPU: the only candidate is the SM that has just retired a CTA. */
+    uint32_t latest = journal_latest(&model->journal);
+    if (smset_empty(smset_without(*candidates, smset_of(latest)))) return latest;
 
     const ctas_placement *placement = &model->placement;
     if (model->registers.at[CTAS_REG_PLACEMENT] == CTAS_PLACEMENT_ROUND_ROBIN) {

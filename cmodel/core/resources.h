@@ -14,34 +14,39 @@ static inline uint32_t times_it_fits(uint32_t supply, ctas_divisor need) {
     return (uint32_t)((supply * need.reciprocal + need.unbounded) >> 32);
 }
 
-/* Warp slots and register units by partition. With P < 4 partitions, entry p repeats entry
-   p mod P, so that no loop depends on P. */
-typedef struct {
-    uint16_t warps[CTAS_MAX_PARTITIONS];
-    uint16_t regs[CTAS_MAX_PARTITIONS];
-} ctas_partitions;
+enum { USAGE_COUNTERS = 2 * CTAS_MAX_PARTITIONS + 4 };
+
+/* Resources taken, by one CTA or by all on an SM. */
+typedef union {
+    struct {
+        /* With P < 4 partitions, entry p repeats entry p mod P, so that no loop depends on P. */
+        uint16_t warps[CTAS_MAX_PARTITIONS];
+        uint16_t regs[CTAS_MAX_PARTITIONS];
+        uint16_t ctas;
+        uint16_t shared;
+        uint16_t barriers;
+        uint16_t cluster_slots;
+    };
+    uint16_t counter[USAGE_COUNTERS];
+} ctas_usage;
+
+_Static_assert(sizeof(ctas_usage) == USAGE_COUNTERS * sizeof(uint16_t), "count every resource");
 
 /* One CTA of a kernel. */
 typedef struct {
-    ctas_partitions dealt[CTAS_MAX_PARTITIONS]; /* by the SM's `next` when it arrives */
-    uint16_t shared;
+    ctas_usage takes[CTAS_MAX_PARTITIONS]; /* by the SM's `next` when it arrives */
     uint16_t carveout;
-    uint8_t barriers;
-    uint8_t cluster_slots; /* 1 or 0 */
-    uint8_t advance;       /* of the SM's `next` */
+    uint8_t advance; /* of the SM's `next` */
+    bool clustered;
     ctas_divisor per_warps, per_regs, per_shared, per_barriers;
 } ctas_footprint;
 
-/* What an SM's CTAs use; all zero is an empty SM, whatever the capacity. */
+/* All zero is an empty SM, whatever its capacity. */
 typedef struct {
-    ctas_partitions used;
-    uint32_t slots; /* one bit for each slot in use */
-    uint16_t shared;
+    ctas_usage used;
+    uint32_t slots;   /* one bit for each slot in use */
     uint16_t setting; /* the size of its shared memory; meaningless while it is empty */
-    uint8_t resident;
-    uint8_t barriers;
-    uint8_t cluster_slots;
-    uint8_t next; /* mod 4, the partition that gets the next warp */
+    uint16_t next;    /* mod 4, the partition that gets the next warp */
 } ctas_sm;
 
 /* The CTA in a slot: enough to give back what it took. */
@@ -77,48 +82,39 @@ static inline uint32_t sm_warp_room(const ctas_sm *sm, const ctas_footprint *nee
 /* The contract's room: how many more such CTAs the SM could take. */
 static inline uint32_t sm_room(const ctas_sm *sm, const ctas_footprint *need,
                                const ctas_registers *registers) {
-    uint32_t size = sm->resident == 0 ? need->carveout : sm->setting;
+    uint32_t size = sm->used.ctas == 0 ? need->carveout : sm->setting;
     if (size < need->carveout) return 0;
 
-    uint32_t room = registers->at[CTAS_REG_SLOT_COUNT] - sm->resident;
-    uint32_t free_barriers = registers->at[CTAS_REG_BARRIERS] - sm->barriers;
+    uint32_t room = registers->at[CTAS_REG_SLOT_COUNT] - sm->used.ctas;
+    uint32_t free_barriers = registers->at[CTAS_REG_BARRIERS] - sm->used.barriers;
     room = least(room, times_it_fits(free_barriers, need->per_barriers));
-    room = least(room, times_it_fits(size - sm->shared, need->per_shared));
-    if (need->cluster_slots != 0) {
-        room = least(room, registers->at[CTAS_REG_CLUSTER_SLOTS] - sm->cluster_slots);
+    room = least(room, times_it_fits(size - sm->used.shared, need->per_shared));
+    if (need->clustered) {
+        room = least(room, registers->at[CTAS_REG_CLUSTER_SLOTS] - sm->used.cluster_slots);
     }
     return least(room, times_it_fits(sm_warp_room(sm, need, registers), need->per_warps));
-}
-
-/* Adds one CTA to the SM's counters if `sign` is 1, and takes it off if that is -1. */
-static inline void sm_count(ctas_sm *restrict sm, const ctas_footprint *restrict need,
-                            uint32_t first_partition, int sign) {
-    const ctas_partitions *dealt = &need->dealt[first_partition];
-    for (uint32_t p = 0; p < CTAS_MAX_PARTITIONS; p++) {
-        sm->used.warps[p] = (uint16_t)(sm->used.warps[p] + sign * dealt->warps[p]);
-        sm->used.regs[p] = (uint16_t)(sm->used.regs[p] + sign * dealt->regs[p]);
-    }
-    sm->shared = (uint16_t)(sm->shared + sign * need->shared);
-    sm->resident = (uint8_t)(sm->resident + sign);
-    sm->barriers = (uint8_t)(sm->barriers + sign * need->barriers);
-    sm->cluster_slots = (uint8_t)(sm->cluster_slots + sign * need->cluster_slots);
 }
 
 /* Takes a CTA for which the SM has room, and returns its slot. Its first warp goes to the
    partition that `next` names before the call. */
 static inline uint32_t sm_debit(ctas_sm *sm, const ctas_footprint *need) {
     uint32_t slot = (uint32_t)__builtin_ctz(~sm->slots);
+    if (sm->slots == 0) sm->setting = need->carveout;
     sm->slots |= UINT32_C(1) << slot;
-    if (sm->resident == 0) sm->setting = need->carveout;
-    sm_count(sm, need, sm->next, 1);
-    sm->next = (uint8_t)((sm->next + need->advance) % CTAS_MAX_PARTITIONS);
+
+    const ctas_usage takes = need->takes[sm->next];
+#pragma GCC unroll 12
+    for (uint32_t i = 0; i < USAGE_COUNTERS; i++) sm->used.counter[i] += takes.counter[i];
+    sm->next = (uint16_t)((sm->next + need->advance) % CTAS_MAX_PARTITIONS);
     return slot;
 }
 
 static inline void sm_refund(ctas_sm *sm, const ctas_footprint *need, uint32_t slot,
                              uint32_t first_partition) {
     sm->slots &= ~(UINT32_C(1) << slot);
-    sm_count(sm, need, first_partition, -1);
+    const ctas_usage took = need->takes[first_partition];
+#pragma GCC unroll 12
+    for (uint32_t i = 0; i < USAGE_COUNTERS; i++) sm->used.counter[i] -= took.counter[i];
 }
 
 #endif

@@ -10,7 +10,7 @@ static void update_all(ctas_rooms *rooms, const ctas_sm *sms, const ctas_footpri
     rooms->some = smset_below(empty_room != 0 ? count : 0);
 
     for (uint32_t sm = 0; sm < count; sm++) {
-        if (sms[sm].resident != 0) rooms_put(rooms, sm, sm_room(&sms[sm], need, registers));
+        if (sms[sm].used.ctas != 0) rooms_put(rooms, sm, sm_room(&sms[sm], need, registers));
     }
 }
 

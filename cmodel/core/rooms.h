@@ -24,6 +24,11 @@ static inline void journal_note(ctas_journal *journal, uint32_t sm) {
     journal->sm[journal->changes++ % JOURNAL_LENGTH] = (uint8_t)sm;
 }
 
+/* The SM that changed last; any SM, if none has. */
+static inline uint32_t journal_latest(const ctas_journal *journal) {
+    return journal->sm[(journal->changes - 1) % JOURNAL_LENGTH];
+}
+
 /* For a new kernel: makes the next update look at every SM. */
 static inline void rooms_forget(ctas_rooms *rooms, const ctas_journal *journal) {
     rooms->seen = journal->changes - JOURNAL_LENGTH;

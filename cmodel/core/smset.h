@@ -6,30 +6,48 @@
 
 enum { SMSET_WORD_BITS = 64, SMSET_WORDS = CTAS_MAX_SMS / SMSET_WORD_BITS };
 
-typedef struct {
+typedef uint64_t smset_half __attribute__((vector_size(2 * sizeof(uint64_t))));
+
+/* Sets are written by halves and may be read by words. A processor stalls on the reverse: a wide
+   read just after a narrow write. */
+typedef union {
     uint64_t word[SMSET_WORDS];
+    smset_half half[2];
 } ctas_smset;
 
 /* Which word an SM falls in is as good as random, so these functions do not branch on it. */
 _Static_assert(SMSET_WORDS == 4, "the functions below spell out four words");
 
-static inline void smset_put(ctas_smset *set, uint32_t sm, bool member) {
-    uint64_t *word = &set->word[sm / SMSET_WORD_BITS];
-    uint32_t bit = sm % SMSET_WORD_BITS;
-    *word = (*word & ~(UINT64_C(1) << bit)) | ((uint64_t)member << bit);
-}
-
 static inline bool smset_empty(ctas_smset set) {
-    return (set.word[0] | set.word[1] | set.word[2] | set.word[3]) == 0;
+    smset_half folded = set.half[0] | set.half[1];
+    return (folded[0] | folded[1]) == 0;
 }
 
 static inline ctas_smset smset_and(ctas_smset a, ctas_smset b) {
-    return (ctas_smset){{a.word[0] & b.word[0], a.word[1] & b.word[1], a.word[2] & b.word[2],
-                         a.word[3] & b.word[3]}};
+    return (ctas_smset){.half = {a.half[0] & b.half[0], a.half[1] & b.half[1]}};
 }
 
 static inline ctas_smset smset_without(ctas_smset a, ctas_smset b) {
-    return smset_and(a, (ctas_smset){{~b.word[0], ~b.word[1], ~b.word[2], ~b.word[3]}});
+    return (ctas_smset){.half = {a.half[0] & ~b.half[0], a.half[1] & ~b.half[1]}};
+}
+
+static inline ctas_smset smset_or(ctas_smset a, ctas_smset b) {
+    return (ctas_smset){.half = {a.half[0] | b.half[0], a.half[1] | b.half[1]}};
+}
+
+/* The set of one SM. */
+static inline ctas_smset smset_of(uint32_t sm) {
+    static const ctas_smset whole_word[SMSET_WORDS] = {{{UINT64_MAX, 0, 0, 0}},
+                                                       {{0, UINT64_MAX, 0, 0}},
+                                                       {{0, 0, UINT64_MAX, 0}},
+                                                       {{0, 0, 0, UINT64_MAX}}};
+    const smset_half *mask = whole_word[sm / SMSET_WORD_BITS].half;
+    uint64_t bit = UINT64_C(1) << sm % SMSET_WORD_BITS;
+    return (ctas_smset){.half = {mask[0] & bit, mask[1] & bit}};
+}
+
+static inline void smset_put(ctas_smset *set, uint32_t sm, bool member) {
+    *set = member ? smset_or(*set, smset_of(sm)) : smset_without(*set, smset_of(sm));
 }
 
 /* The SMs with ids below `count`. */
@@ -51,14 +69,6 @@ static inline uint32_t smset_first(const ctas_smset *set) {
     uint32_t past2 = past1 & (set->word[2] == 0);
     uint32_t index = past0 + past1 + past2;
     return index * SMSET_WORD_BITS + (uint32_t)__builtin_ctzll(set->word[index]);
-}
-
-/* Whether a set that is not empty has just one member. */
-static inline bool smset_single(const ctas_smset *set) {
-    const uint64_t *word = set->word;
-    uint64_t folded = word[0] | word[1] | word[2] | word[3];
-    int words_in_use = (word[0] != 0) + (word[1] != 0) + (word[2] != 0) + (word[3] != 0);
-    return ((folded & (folded - 1)) | (uint64_t)(words_in_use - 1)) == 0;
 }
 
 static inline bool smset_has_at_least(ctas_smset set, uint32_t count) {

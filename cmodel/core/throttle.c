@@ -10,17 +10,21 @@ void ctas_throttle_track_all(ctas_throttle *throttle, const ctas_registers *regi
                              const ctas_sm *sms) {
     throttle->closed = (ctas_smset){0};
     for (uint32_t sm = 0; sm < registers->at[CTAS_REG_SM_COUNT]; sm++) {
-        throttle_track(throttle, registers, sm, sms[sm].resident);
+        throttle_track(throttle, registers, sm, sms[sm].used.ctas);
     }
 }
 
-void ctas_throttle_restart(ctas_throttle *throttle, const ctas_registers *registers) {
+static void begin_search(ctas_throttle *throttle, const ctas_registers *registers) {
     int slots = (int)registers->at[CTAS_REG_BUILD_SLOTS];
     memset(throttle->limit, slots, sizeof throttle->limit);
     memset(throttle->kept, slots, sizeof throttle->kept);
     throttle->best = 0;
     throttle->settled = false;
     throttle->holding = false;
+}
+
+void ctas_throttle_restart(ctas_throttle *throttle, const ctas_registers *registers) {
+    begin_search(throttle, registers);
     if (searching(registers)) throttle->closed = (ctas_smset){0};
 }
 
@@ -57,7 +61,7 @@ static void step(ctas_throttle *throttle, const ctas_registers *registers, const
     }
     bool moved = false;
     for (uint32_t sm = 0; sm < registers->at[CTAS_REG_SM_COUNT]; sm++) {
-        uint32_t limit = next_limit(registers, throttle->limit[sm], sms[sm].resident,
+        uint32_t limit = next_limit(registers, throttle->limit[sm], sms[sm].used.ctas,
                                     in->sample_memory[sm], in->sample_interconnect[sm]);
         moved |= limit != throttle->limit[sm];
         throttle->limit[sm] = (uint8_t)limit;
@@ -77,35 +81,35 @@ static void judge(ctas_throttle *throttle, const ctas_registers *registers, cons
     if (throttle->holding) {
         uint32_t drift = progress > best ? progress - best : best - progress;
         if (drift > margin(throttle, registers, CTAS_REG_DRIFT_SHIFT)) {
-            ctas_throttle_restart(throttle, registers);
+            begin_search(throttle, registers);
         }
-        return;
-    }
-    if (progress < best - margin(throttle, registers, CTAS_REG_WORSE_SHIFT)) {
+    } else if (progress < best - margin(throttle, registers, CTAS_REG_WORSE_SHIFT)) {
         hold(throttle);
     } else {
         step(throttle, registers, sms, in, progress);
     }
-    ctas_throttle_track_all(throttle, registers, sms);
 }
 
 /* A lowered limit takes effect only as CTAs retire. */
 static bool some_sm_is_over(const ctas_throttle *throttle, const ctas_registers *registers,
                             const ctas_sm *sms) {
     for (uint32_t sm = 0; sm < registers->at[CTAS_REG_SM_COUNT]; sm++) {
-        if (sms[sm].resident > throttle->limit[sm]) return true;
+        if (sms[sm].used.ctas > throttle->limit[sm]) return true;
     }
     return false;
 }
 
-void ctas_throttle_sample(ctas_throttle *throttle, const ctas_registers *registers,
+bool ctas_throttle_sample(ctas_throttle *throttle, const ctas_registers *registers,
                           const ctas_sm *sms, const ctas_inputs *in, bool ready) {
-    if (!searching(registers)) return;
+    if (!searching(registers)) return false;
     if (!ready || some_sm_is_over(throttle, registers, sms)) {
         throttle->settled = false;
-    } else if (!throttle->settled) {
-        throttle->settled = true;
-    } else {
-        judge(throttle, registers, sms, in);
+        return false;
     }
+    if (!throttle->settled) {
+        throttle->settled = true;
+        return false;
+    }
+    judge(throttle, registers, sms, in);
+    return true;
 }

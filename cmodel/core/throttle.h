@@ -28,14 +28,16 @@ static inline void throttle_track(ctas_throttle *throttle, const ctas_registers 
     smset_put(&throttle->closed, sm, resident >= limit);
 }
 
-/* To be called when THROTTLE or STATIC_LIMIT has changed. */
+/* To be called when THROTTLE, STATIC_LIMIT or the limits have changed. */
 void ctas_throttle_track_all(ctas_throttle *throttle, const ctas_registers *registers,
                              const ctas_sm *sms);
 
+/* Takes effect at once. */
 void ctas_throttle_restart(ctas_throttle *throttle, const ctas_registers *registers);
 
-/* Takes the sample at the ports. `ready` says that some kernel is. */
-void ctas_throttle_sample(ctas_throttle *throttle, const ctas_registers *registers,
+/* Takes the sample at the ports. `ready` says that some kernel is. True if limits may have
+   moved. They take effect with the next ctas_throttle_track_all(). */
+bool ctas_throttle_sample(ctas_throttle *throttle, const ctas_registers *registers,
                           const ctas_sm *sms, const ctas_inputs *in, bool ready);
 
 #endif

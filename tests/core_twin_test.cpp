@@ -1,0 +1,472 @@
+// The C model keeps rooms, SM sets and the kernel order from cycle to cycle. Its twin here keeps
+// nothing that it can work out again, reads a copy of the state from before the edge, and finds an
+// SM's room by placing CTAs on it warp by warp until one does not fit.
+#include "check/stimulus.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+namespace {
+
+using Sms = std::bitset<CTAS_MAX_SMS>;
+
+struct Grid {
+    bool live;
+    uint64_t born;
+    uint32_t ctas, placed, in_flight, waits_for, priority, cluster;
+    uint32_t warps, regs, shared, carveout, barriers;
+    bool credits;
+    uint32_t global, reserve;
+    std::vector<uint32_t> local;
+};
+
+struct Cta {
+    uint32_t slot, kernel, first_partition;
+};
+
+struct Sm {
+    std::vector<Cta> ctas;
+    uint32_t next, setting, limit, kept;
+};
+
+struct State {
+    ctas_outputs out;
+    std::array<uint32_t, CTAS_REG_KERNEL_TURN + CTAS_MAX_KERNELS> reg;
+    std::vector<Grid> grids;
+    std::vector<Sm> sms;
+    std::optional<uint32_t> current;
+    uint64_t launches;
+    uint32_t rotor, holder, turn_used, tried, bypasses, best, cluster_placed;
+    Sms cluster_sms;
+    bool settled, holding;
+};
+
+struct Register {
+    enum Access { READ, IDLE, ANY };
+    uint32_t address, count;
+    Access access;
+    uint32_t least, most, reset;
+};
+
+class Twin {
+  public:
+    explicit Twin(ctas_size size) : size(size) {
+        const uint32_t ONE = 1, SM = size.sms, KERNEL = size.kernels, INDEX = 0;
+        const uint32_t SMS = size.sms, SLOTS = size.slots, KERNELS = size.kernels;
+#define ROW(name, count, access, least, most, reset)                                               \
+    {CTAS_REG_##name, count, Register::access, least, most, reset},
+        registers = {CTAS_REGISTERS(ROW)};
+#undef ROW
+        reset();
+    }
+
+    const ctas_outputs &clock(const ctas_inputs &in) {
+        if (in.reset) return reset();
+        old = now;
+        now.out.quiet = true;
+        now.out.finish_valid = false;
+        if (in.issue_ready) now.out.issue_valid = false;
+
+        if (in.sample_valid && old.reg[CTAS_REG_THROTTLE] == CTAS_THROTTLE_CONTENTION) sample(in);
+        now.out.why = dispatch(in.issue_ready);
+        bool bad_retire = in.retire_valid && !retire(in.retire_sm, in.retire_slot);
+        bool bad_access = in.reg_valid && !access(in);
+        bool bad_launch = in.launch_valid && !launch(in);
+        if (bad_access) fault(CTAS_FAULT_REGISTER);
+        if (bad_launch) fault(CTAS_FAULT_LAUNCH);
+        if (bad_retire) fault(CTAS_FAULT_RETIRE);
+        if (in.reg_valid || in.launch_valid || in.retire_valid || in.sample_valid) event();
+        return now.out;
+    }
+
+  private:
+    ctas_size size;
+    std::vector<Register> registers;
+    State old{}, now{};
+
+    const ctas_outputs &reset() {
+        now = State{};
+        now.out.quiet = true;
+        now.grids.resize(size.kernels);
+        now.sms.resize(size.sms);
+        for (const Register &r : registers) std::fill_n(&now.reg[r.address], r.count, r.reset);
+        for (uint32_t sm = 0; sm < size.sms; sm++) now.reg[CTAS_REG_SM_RANK + sm] = sm;
+        restart();
+        return now.out;
+    }
+
+    void fault(uint8_t code) {
+        if (now.out.fault == CTAS_FAULT_NONE) now.out.fault = code;
+    }
+
+    void event() {
+        now.tried = 0;
+        now.out.quiet = false;
+    }
+
+    template <class Test> uint32_t kernels_that(Test test) const {
+        uint32_t set = 0;
+        for (uint32_t k = 0; k < size.kernels; k++) {
+            if (old.grids[k].live && test(old.grids[k])) set |= 1U << k;
+        }
+        return set;
+    }
+
+    static bool ready(const Grid &grid) {
+        return grid.live && grid.placed < grid.ctas && grid.waits_for == 0;
+    }
+
+    bool access(const ctas_inputs &in) {
+        uint32_t address = in.reg_address;
+        auto r = std::find_if(registers.begin(), registers.end(), [&](const Register &row) {
+            return address >= row.address && address < row.address + row.count;
+        });
+        if (r == registers.end()) return false;
+        if (!in.reg_write) {
+            now.out.reg_result = read(r->address, address - r->address);
+            return true;
+        }
+        bool idle = !in.launch_valid && kernels_that([](const Grid &) { return true; }) == 0;
+        if (r->access == Register::READ || (r->access == Register::IDLE && !idle)) return false;
+        if (in.reg_data < r->least || in.reg_data > r->most) return false;
+        now.reg[address] = in.reg_data;
+        if (address == CTAS_REG_FAULT) now.out.fault = CTAS_FAULT_NONE;
+        if (address == CTAS_REG_THROTTLE) restart();
+        return true;
+    }
+
+    uint32_t read(uint32_t name, uint32_t index) const {
+        if (name == CTAS_REG_FAULT) return old.out.fault;
+        if (name == CTAS_REG_SM_LIMIT) return old.sms[index].limit;
+        if (name == CTAS_REG_SM_RESIDENT) return old.sms[index].ctas.size();
+        return old.reg[name + index];
+    }
+
+    bool launch(const ctas_inputs &in) {
+        uint32_t k = in.launch_kernel;
+        if (k >= size.kernels || old.grids[k].live || !in.launch_ctas || !in.launch_warps ||
+            in.launch_carveout > old.reg[CTAS_REG_SHARED] ||
+            in.launch_shared > in.launch_carveout) {
+            return false;
+        }
+        uint32_t after = in.launch_after & kernels_that([](const Grid &) { return true; });
+        if (now.out.finish_valid) after &= ~(1U << now.out.finish_kernel);
+        now.grids[k] = {true,
+                        now.launches++,
+                        in.launch_ctas,
+                        0,
+                        0,
+                        after,
+                        in.launch_priority,
+                        in.launch_cluster,
+                        in.launch_warps,
+                        in.launch_regs,
+                        in.launch_shared,
+                        in.launch_carveout,
+                        in.launch_barriers,
+                        in.launch_credits,
+                        in.launch_global,
+                        in.launch_reserve,
+                        std::vector<uint32_t>(size.sms, in.launch_local)};
+        now.reg[CTAS_REG_KERNEL_TURN + k] = in.launch_turn;
+        return true;
+    }
+
+    static std::optional<size_t> find_slot(const Sm &sm, uint32_t slot) {
+        for (size_t i = 0; i < sm.ctas.size(); i++) {
+            if (sm.ctas[i].slot == slot) return i;
+        }
+        return std::nullopt;
+    }
+
+    bool retire(uint32_t sm, uint32_t slot) {
+        if (sm >= size.sms) return false;
+        if (old.out.issue_valid && old.out.issue_sm == sm && old.out.issue_slot == slot)
+            return false;
+        auto position = find_slot(old.sms[sm], slot);
+        if (!position) return false;
+        uint32_t k = old.sms[sm].ctas[*position].kernel;
+        now.sms[sm].ctas.erase(now.sms[sm].ctas.begin() + static_cast<ptrdiff_t>(*position));
+        now.grids[k].in_flight--;
+        if (old.grids[k].placed == old.grids[k].ctas && old.grids[k].in_flight == 1) {
+            now.grids[k].live = false;
+            for (Grid &grid : now.grids) grid.waits_for &= ~(1U << k);
+            now.out.finish_valid = true;
+            now.out.finish_kernel = k;
+            restart();
+        }
+        return true;
+    }
+
+    static uint32_t next_after(uint32_t next, const Grid &grid) {
+        return (next + grid.warps + (grid.warps % 4 == 0 ? 1 : 0)) % 4;
+    }
+
+    uint32_t room(const Sm &sm, const Grid &wanted) const {
+        uint32_t setting = sm.ctas.empty() ? wanted.carveout : sm.setting;
+        if (setting < wanted.carveout) return 0;
+        uint32_t ctas = 0, barriers = 0, shared = 0, clustered = 0, warps[4] = {}, regs[4] = {};
+        auto add_fits = [&](const Grid &grid, uint32_t first) {
+            bool fits = ++ctas <= old.reg[CTAS_REG_SLOT_COUNT];
+            fits &= (barriers += grid.barriers) <= old.reg[CTAS_REG_BARRIERS];
+            fits &= (shared += grid.shared) <= setting;
+            if (grid.cluster > 1) fits &= ++clustered <= old.reg[CTAS_REG_CLUSTER_SLOTS];
+            for (uint32_t warp = 0; warp < grid.warps; warp++) {
+                uint32_t p = (first + warp) % (1U << old.reg[CTAS_REG_PARTITIONS_LOG2]);
+                fits &= ++warps[p] <= old.reg[CTAS_REG_PARTITION_WARPS];
+                fits &= (regs[p] += grid.regs) <= old.reg[CTAS_REG_PARTITION_REGS];
+            }
+            return fits;
+        };
+        for (const Cta &cta : sm.ctas) add_fits(old.grids[cta.kernel], cta.first_partition);
+        uint32_t more = 0;
+        for (uint32_t next = sm.next; add_fits(wanted, next); next = next_after(next, wanted))
+            more++;
+        return more;
+    }
+
+    template <class Test> Sms keep(Sms set, uint32_t cluster, Test test) const {
+        uint32_t members[CTAS_MAX_GROUPS] = {};
+        for (uint32_t sm = 0; sm < size.sms; sm++) {
+            set[sm] = set[sm] && test(sm);
+            members[old.reg[CTAS_REG_SM_GROUP + sm]] += set[sm];
+        }
+        for (uint32_t sm = 0; sm < size.sms; sm++) {
+            if (members[old.reg[CTAS_REG_SM_GROUP + sm]] < cluster) set[sm] = false;
+        }
+        return set;
+    }
+
+    uint8_t narrow(const Grid &grid, Sms &candidates) const {
+        candidates = old.cluster_sms;
+        if (old.cluster_placed != 0) return CTAS_WHY_DECIDED;
+        Sms roomy = keep(Sms().set() >> (CTAS_MAX_SMS - old.reg[CTAS_REG_SM_COUNT]), grid.cluster,
+                         [&](uint32_t sm) {
+                             return old.reg[CTAS_REG_SM_ENABLE + sm] && room(old.sms[sm], grid);
+                         });
+        Sms allowed = keep(roomy, grid.cluster, [&](uint32_t sm) {
+            uint32_t limits[] = {UINT32_MAX, old.reg[CTAS_REG_STATIC_LIMIT], old.sms[sm].limit};
+            return old.sms[sm].ctas.size() < limits[old.reg[CTAS_REG_THROTTLE]];
+        });
+        candidates = keep(allowed, grid.cluster, [&](uint32_t sm) {
+            uint32_t local = grid.local[sm];
+            return !grid.credits || (local > 0 && (local > grid.reserve || grid.global > 0));
+        });
+        if (candidates.none() && grid.in_flight == 0) candidates = allowed;
+        if (roomy.none()) return CTAS_WHY_RESOURCES;
+        if (allowed.none()) return CTAS_WHY_THROTTLE;
+        return candidates.none() ? CTAS_WHY_CREDITS : CTAS_WHY_DECIDED;
+    }
+
+    uint32_t pick(const Grid &grid, const Sms &candidates) const {
+        std::vector<std::tuple<uint32_t, uint32_t, uint32_t>> order;
+        for (uint32_t sm = 0; sm < size.sms; sm++) {
+            if (!candidates[sm]) continue;
+            if (old.reg[CTAS_REG_PLACEMENT] == CTAS_PLACEMENT_ROUND_ROBIN) {
+                order.emplace_back(sm < old.rotor, 0, sm);
+            } else {
+                order.emplace_back(CTAS_MAX_SLOTS - room(old.sms[sm], grid),
+                                   grid.cluster > 1 ? 0 : old.reg[CTAS_REG_SM_RANK + sm], sm);
+            }
+        }
+        return std::get<2>(*std::min_element(order.begin(), order.end()));
+    }
+
+    uint32_t head() const {
+        auto first = std::min_element(old.grids.begin(), old.grids.end(), [](auto &a, auto &b) {
+            return std::tuple(!ready(a), a.priority, a.born) <
+                   std::tuple(!ready(b), b.priority, b.born);
+        });
+        return first - old.grids.begin();
+    }
+
+    std::optional<uint32_t> wanted() const {
+        if (old.cluster_placed != 0) return old.current;
+        if (!old.reg[CTAS_REG_SLICES]) return head();
+        for (uint32_t step = 0; step < size.kernels; step++) {
+            uint32_t k = (old.holder + step) % size.kernels;
+            bool urgent =
+                ready(old.grids[k]) && old.grids[k].priority == old.grids[head()].priority;
+            if (urgent && (old.tried >> k & 1) == 0) return k;
+        }
+        return std::nullopt;
+    }
+
+    uint8_t dispatch(bool issue_ready) {
+        if (!kernels_that([](const Grid &g) { return g.placed < g.ctas; })) return CTAS_WHY_EMPTY;
+        if (!kernels_that(ready)) return CTAS_WHY_DEPENDENCY;
+        std::optional<uint32_t> k = wanted();
+        if (!k) return old.out.why;
+        if (k != old.current) {
+            now.current = k;
+            now.out.quiet = false;
+            return CTAS_WHY_SWITCH;
+        }
+        if (old.out.issue_valid && !issue_ready) return CTAS_WHY_BACKPRESSURE;
+        Sms candidates;
+        uint8_t why = narrow(old.grids[*k], candidates);
+        bool starved = *k == head() && old.bypasses >= old.reg[CTAS_REG_BYPASS_LIMIT];
+        if (why == CTAS_WHY_DECIDED) {
+            uint32_t sm = pick(old.grids[*k], candidates);
+            place(*k, sm);
+            join_cluster(*k, sm, candidates);
+            use_turn(*k);
+            event();
+        } else if (old.reg[CTAS_REG_SLICES] && !starved) {
+            now.tried |= 1U << *k;
+            now.out.quiet = false;
+        }
+        return why;
+    }
+
+    void place(uint32_t k, uint32_t id) {
+        Grid &grid = now.grids[k];
+        Sm &sm = now.sms[id];
+        uint32_t slot = 0;
+        while (find_slot(sm, slot)) slot++;
+        now.out.issue_valid = true;
+        now.out.issue_sm = id;
+        now.out.issue_slot = slot;
+        now.out.issue_kernel = k;
+        now.out.issue_cta = grid.placed;
+        if (grid.placed++ == 0) restart();
+        if (grid.placed == grid.ctas) now.current.reset();
+        grid.in_flight++;
+
+        if (sm.ctas.empty()) sm.setting = grid.carveout;
+        sm.ctas.push_back({slot, k, sm.next});
+        sm.next = next_after(sm.next, grid);
+        now.rotor = (id + 1) % size.sms;
+        if (grid.local[id] <= grid.reserve && grid.global > 0) grid.global--;
+        if (grid.local[id] > 0) grid.local[id]--;
+    }
+
+    void join_cluster(uint32_t k, uint32_t picked, const Sms &candidates) {
+        now.cluster_sms = keep(candidates, 0, [&](uint32_t sm) {
+            return sm != picked &&
+                   old.reg[CTAS_REG_SM_GROUP + sm] == old.reg[CTAS_REG_SM_GROUP + picked];
+        });
+        if (++now.cluster_placed >= old.grids[k].cluster || !now.current) now.cluster_placed = 0;
+    }
+
+    void use_turn(uint32_t k) {
+        uint32_t used = 1 + (k == old.holder ? old.turn_used : 0);
+        bool ends =
+            !now.current || (used >= old.reg[CTAS_REG_KERNEL_TURN + k] && now.cluster_placed == 0);
+        now.holder = ends ? (k + 1) % size.kernels : k;
+        now.turn_used = ends ? 0 : used;
+        if (k == head() && ends) now.bypasses = 0;
+        if (k != head() && (old.tried >> head() & 1))
+            now.bypasses = std::min(old.bypasses + 1, 255U);
+    }
+
+    void restart() {
+        for (Sm &sm : now.sms) sm.limit = sm.kept = size.slots;
+        now.best = 0;
+        now.settled = now.holding = false;
+    }
+
+    void hold() {
+        for (Sm &sm : now.sms) sm.limit = sm.kept;
+        now.holding = true;
+        now.settled = false;
+    }
+
+    void step(const ctas_inputs &in, uint32_t progress) {
+        if (progress > old.best + (old.best >> old.reg[CTAS_REG_BETTER_SHIFT])) {
+            now.best = progress;
+            for (Sm &sm : now.sms) sm.kept = sm.limit;
+        }
+        bool changed = false;
+        for (uint32_t id = 0; id < old.reg[CTAS_REG_SM_COUNT]; id++) {
+            Sm &sm = now.sms[id];
+            uint32_t memory = in.sample_memory[id], link = in.sample_interconnect[id];
+            if (memory > old.reg[CTAS_REG_MEMORY_HIGH] ||
+                link > old.reg[CTAS_REG_INTERCONNECT_HIGH]) {
+                if (sm.ctas.size() >= 2) sm.limit = sm.ctas.size() - 1;
+            } else if (memory < old.reg[CTAS_REG_MEMORY_LOW] &&
+                       link < old.reg[CTAS_REG_INTERCONNECT_LOW] && sm.limit < size.slots) {
+                sm.limit++;
+            }
+            changed |= sm.limit != old.sms[id].limit;
+        }
+        now.settled = false;
+        if (!changed) hold();
+    }
+
+    void sample(const ctas_inputs &in) {
+        uint32_t progress = 0;
+        bool over = false;
+        for (uint32_t sm = 0; sm < old.reg[CTAS_REG_SM_COUNT]; sm++) {
+            progress += in.sample_busy[sm];
+            over |= old.sms[sm].ctas.size() > old.sms[sm].limit;
+        }
+        uint32_t drift = std::max(progress, old.best) - std::min(progress, old.best);
+        if (!kernels_that(ready) || over) {
+            now.settled = false;
+        } else if (!old.settled) {
+            now.settled = true;
+        } else if (old.holding) {
+            if (drift > old.best >> old.reg[CTAS_REG_DRIFT_SHIFT]) restart();
+        } else if (progress < old.best - (old.best >> old.reg[CTAS_REG_WORSE_SHIFT])) {
+            hold();
+        } else {
+            step(in, progress);
+        }
+    }
+};
+
+// The first port that differs, or nothing.
+std::string difference(const ctas_outputs &model, const ctas_outputs &twin) {
+#define COMPARE(port, bits)                                                                        \
+    if (model.port != twin.port) {                                                                 \
+        return #port ": model " + std::to_string(model.port) + ", twin " +                         \
+               std::to_string(twin.port);                                                          \
+    }
+    CTAS_OUTPUT_PORTS(COMPARE)
+#undef COMPARE
+    return "";
+}
+
+// Also fails if the traffic never brought about one of the outcomes.
+void expect_agreement(std::initializer_list<ctas_size> sizes, uint64_t seeds, uint32_t cycles) {
+    std::bitset<CTAS_WHY_CREDITS + 1> outcomes;
+    for (ctas_size size : sizes) {
+        for (uint64_t seed = 0; seed < seeds; seed++) {
+            ctas_error error;
+            ctas_dispatcher *model = nullptr;
+            ASSERT_EQ(ctas_model_open(&model, size, &error), CTAS_OK) << error.message;
+            std::shared_ptr<ctas_dispatcher> model_owner(model, model->close);
+            ctas_stimulus *stimulus = nullptr;
+            ASSERT_EQ(ctas_stimulus_open(&stimulus, size, seed, &error), CTAS_OK) << error.message;
+            std::shared_ptr<ctas_stimulus> stimulus_owner(stimulus, ctas_stimulus_close);
+
+            Twin twin(size);
+            for (uint32_t cycle = 0; cycle < cycles; cycle++) {
+                const ctas_inputs *in = ctas_stimulus_next(stimulus, &model->out);
+                model->clock(model, in, &error);
+                ASSERT_EQ(difference(model->out, twin.clock(*in)), "")
+                    << size.sms << " SMs, seed " << seed << ", cycle " << cycle;
+                outcomes.set(model->out.why);
+            }
+        }
+    }
+    EXPECT_TRUE(outcomes.all()) << outcomes;
+}
+
+TEST(CoreTwin, SmallModelsAgreeWithADirectComputationInEveryCycle) {
+    expect_agreement({{1, 1, 1}, {2, 32, 2}, {5, 4, 3}, {12, 8, 8}}, 12, 10000);
+}
+
+TEST(CoreTwin, LargeModelsAgreeWithADirectComputationInEveryCycle) {
+    expect_agreement({{65, 3, 5}, {132, 32, 8}, {256, 32, 32}}, 4, 6000);
+}
+
+} // namespace
