@@ -558,8 +558,9 @@ TEST(CoreClusters, NothingInterruptsAPartPlacedCluster) {
     EXPECT_EQ(rig.kernels, (List{0, 0, 0, 1}));
     EXPECT_EQ(rig.sms, (List{0, 1, 2, 0}));
     // The grid's last CTA still waits for three SMs, and then leaves no cluster part placed.
-    EXPECT_EQ(rig.run(Write(CTAS_REG_SM_ENABLE + 2, 1)), List{1});
-    EXPECT_EQ(rig.run(Launch(2, 1)), List{2});
+    // Cluster slots give every SM a room of 7, so the lowest id wins.
+    EXPECT_EQ(rig.run(Write(CTAS_REG_SM_ENABLE + 2, 1)), List{0});
+    EXPECT_EQ(rig.run(Launch(2, 1)), List{1});
 }
 
 TEST(CoreThrottle, AStaticLimitCountsAllKernelsAndActsAsCtasRetire) {

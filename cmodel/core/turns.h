@@ -10,7 +10,7 @@ typedef struct {
     uint32_t holder;      /* whose turn it is; this id need not be live */
     uint32_t turn_used;   /* CTAs that the holder has placed in this turn */
     ctas_kernelset tried; /* refused since the latest event */
-    uint32_t bypasses;    /* CTAs that overtook the head since its last whole turn */
+    uint32_t bypasses;    /* turns that the head has lost since its last whole one */
 } ctas_turns;
 
 /* The first urgent kernel from the holder on that has not been tried, or NO_KERNEL. */
