@@ -1,0 +1,154 @@
+/* `ctas gpu`: the commands that need a real GPU. */
+#include "cli/cli.h"
+
+#include "gpu/probes.h"
+#include "gpu/record.h"
+
+#include <ctas/recording.h>
+
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 3600 };
+
+static const char help[] =
+    "usage: ctas gpu run WORKLOAD... --ctas FILE.csv[.gz] [options]\n"
+    "\n"
+    "Runs workloads side by side on the first visible GPU, as real kernels of the same shapes,\n"
+    "records each CTA's SM, start and end, and checks the recording.\n"
+    "\n"
+    "  --ctas FILE      where the CTA table goes\n"
+    "  --gpu NAME|FILE  the limits to check against (default: the preset for the device)\n"
+    "  --max-seconds N  refuse a workload that could take longer (default 60)\n";
+
+typedef struct {
+    cli_operands workloads;
+    const char *table;
+    const char *gpu;
+    uint32_t max_seconds;
+} request;
+
+static ctas_status take_option(void *user, int option, const char *value, ctas_error *error) {
+    request *asked = user;
+    if (option == 'c') asked->table = value;
+    if (option == 'g') asked->gpu = value;
+    if (option != 'm') return CTAS_OK;
+    return cli_number("--max-seconds", value, MOST_SECONDS, &asked->max_seconds, error);
+}
+
+static void say_note(void *user, const char *sentence) {
+    (void)user;
+    cli_say("%s", sentence);
+}
+
+/* Every row reaches the file, even one that the checker will not have. */
+typedef struct {
+    ctas_table_writer *writer;
+    ctas_recording *recording;
+    ctas_status verdict;
+    ctas_error offence;
+} row_sinks;
+
+static ctas_status take_row(void *user, const ctas_row *row, ctas_error *error) {
+    row_sinks *sinks = user;
+    if (sinks->verdict == CTAS_OK)
+        sinks->verdict = ctas_recording_add(sinks->recording, row, &sinks->offence);
+    return ctas_table_write(sinks->writer, row, error);
+}
+
+static ctas_status write_table(const gpu_job *job, const char *path, row_sinks *sinks,
+                               ctas_error *error) {
+    ctas_status status = ctas_table_create(&sinks->writer, path, error);
+    if (status != CTAS_OK) return status;
+    status = gpu_record(job, take_row, sinks, error);
+    if (status == CTAS_OK) return ctas_table_commit(sinks->writer, error);
+    ctas_table_discard(sinks->writer);
+    return status;
+}
+
+static ctas_status judge(const gpu_job *job, const char *path, row_sinks *sinks,
+                         ctas_error *error) {
+    if (sinks->verdict == CTAS_OK)
+        sinks->verdict = ctas_recording_check(sinks->recording, &sinks->offence);
+    if (sinks->verdict != CTAS_OK)
+        return ctas_fail(error, CTAS_FAILED, "%s is written, but fails the check: %s", path,
+                         sinks->offence.message);
+    const size_t kernels = ctas_workload_size(job->workload);
+    uint64_t ctas = 0;
+    double makespan_us = 0;
+    for (size_t k = 0; k < kernels; k++) {
+        ctas += ctas_workload_kernel(job->workload, k)->ctas;
+        makespan_us = fmax(makespan_us, ctas_recording_end_us(sinks->recording, k));
+    }
+    printf("%s: %zu kernel%s, %" PRIu64 " CTA%s, %.1f us measured; %s passes the check\n",
+           job->device->name, kernels, kernels == 1 ? "" : "s", ctas, ctas == 1 ? "" : "s",
+           makespan_us, path);
+    return CTAS_OK;
+}
+
+static ctas_status record_and_judge(const gpu_job *job, const char *path, ctas_error *error) {
+    row_sinks sinks = {.recording = ctas_recording_new(job->workload, job->gpu)};
+    if (sinks.recording == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
+    ctas_status status = write_table(job, path, &sinks, error);
+    if (status == CTAS_OK) status = judge(job, path, &sinks, error);
+    ctas_recording_free(sinks.recording);
+    return status;
+}
+
+static ctas_status run_on(const gpu_device *device, const request *asked, const char *ptx,
+                          ctas_error *error) {
+    ctas_gpu gpu;
+    ctas_status status = asked->gpu != NULL ? ctas_gpu_load(&gpu, asked->gpu, error)
+                                            : ctas_gpu_identify(&gpu, device->name, device->arch,
+                                                                device->sms, error);
+    ctas_workload *workload = NULL;
+    if (status == CTAS_OK)
+        status = cli_read_workloads(asked->workloads.words, asked->workloads.count, &gpu, &workload,
+                                    error);
+    const gpu_job job = {device, &gpu, workload, ptx, asked->max_seconds, {say_note, NULL}};
+    if (status == CTAS_OK) status = record_and_judge(&job, asked->table, error);
+    ctas_workload_free(workload);
+    return status;
+}
+
+static ctas_status run_on_first_gpu(const request *asked, ctas_error *error) {
+    cuda_calls cuda;
+    gpu_device device;
+    ctas_status status = cuda_calls_load(&cuda, "libcuda.so.1", error);
+    if (status == CTAS_OK) status = gpu_device_open(&device, &cuda, error);
+    if (status != CTAS_OK) return status;
+
+    char path[PATH_MAX];
+    char *ptx = NULL;
+    status = cli_part_path("ctas_probes.ptx", path, sizeof path, error);
+    if (status == CTAS_OK) status = probe_ptx_read(path, &ptx, error);
+    if (status == CTAS_OK) status = run_on(&device, asked, ptx, error);
+    free(ptx);
+    gpu_device_close(&device);
+    return status;
+}
+
+ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
+    static const struct option options[] = {{"ctas", required_argument, NULL, 'c'},
+                                            {"gpu", required_argument, NULL, 'g'},
+                                            {"max-seconds", required_argument, NULL, 'm'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    request asked = {.max_seconds = DEFAULT_SECONDS};
+    cli_operands *operands = &asked.workloads;
+    const ctas_status status =
+        cli_parse(argc, argv, options, help, take_option, &asked, operands, error);
+    if (status != CTAS_OK || operands->helped) return status;
+    if (operands->count == 0 || strcmp(operands->words[0], "run") != 0)
+        return ctas_fail(error, CTAS_BAD_INPUT, "\"gpu\" must be followed by \"run\"; see --help");
+    operands->words++;
+    operands->count--;
+    if (operands->count == 0) return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs a workload");
+    if (asked.table == NULL)
+        return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs --ctas FILE, for the recording");
+    return run_on_first_gpu(&asked, error);
+}

@@ -1,0 +1,54 @@
+#include "gpu/device.h"
+
+#include <stdlib.h>
+
+enum { DEFAULT_QUEUES = 8, MOST_QUEUES = 32 };
+static const char queues_variable[] = "CUDA_DEVICE_MAX_CONNECTIONS";
+
+static cuda_result describe(gpu_device *device) {
+    const cuda_calls *cuda = device->cuda;
+    enum { MAJOR, MINOR, SMS, KHZ, L2, COUNT };
+    const int attributes[COUNT] = {CUDA_DEVICE_MAJOR, CUDA_DEVICE_MINOR, CUDA_DEVICE_SMS,
+                                   CUDA_DEVICE_CLOCK_KHZ, CUDA_DEVICE_L2_BYTES};
+    int values[COUNT] = {0};
+    cuda_result result = cuda->device_name(device->name, sizeof device->name - 1, device->handle);
+    for (int i = 0; i < COUNT && result == 0; i++)
+        result = cuda->device_attribute(&values[i], attributes[i], device->handle);
+    device->arch = (uint32_t)(values[MAJOR] * 10 + values[MINOR]);
+    device->sms = (uint32_t)values[SMS];
+    device->clock_mhz = values[KHZ] / 1000.0;
+    device->l2_bytes = (uint64_t)values[L2];
+    return result;
+}
+
+static cuda_result enter_context(gpu_device *device) {
+    const cuda_calls *cuda = device->cuda;
+    cuda_context context = NULL;
+    cuda_result result = cuda->context_retain(&context, device->handle);
+    if (result != 0) return result;
+    result = cuda->context_set(context);
+    if (result == 0) result = cuda->priority_range(&device->least_urgent, &device->most_urgent);
+    if (result != 0) gpu_device_close(device);
+    return result;
+}
+
+ctas_status gpu_device_open(gpu_device *device, const cuda_calls *cuda, ctas_error *error) {
+    *device = (gpu_device){.cuda = cuda};
+    setenv(queues_variable, "32", 0);
+    cuda_result result = cuda->init(0);
+    if (result == 0) result = cuda->device_get(&device->handle, 0);
+    if (result == 0) result = describe(device);
+    if (result == 0) result = enter_context(device);
+    return cuda_check(cuda, result, "open a GPU", error) == CTAS_OK ? CTAS_OK : CTAS_UNAVAILABLE;
+}
+
+void gpu_device_close(gpu_device *device) {
+    device->cuda->context_release(device->handle);
+}
+
+uint32_t gpu_device_queues(void) {
+    const char *text = getenv(queues_variable);
+    const long queues = text == NULL ? 0 : strtol(text, NULL, 10);
+    if (queues < 1) return DEFAULT_QUEUES;
+    return queues < MOST_QUEUES ? (uint32_t)queues : MOST_QUEUES;
+}

@@ -1,0 +1,243 @@
+#include "fake_cuda.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+// Each definition below must then match the table's own signature.
+#define DECLARE(member, symbol, ...) extern "C" cuda_result symbol(__VA_ARGS__);
+CUDA_CALLS(DECLARE)
+
+namespace {
+
+constexpr cuda_result planted_error = 999;
+constexpr cuda_result no_device = 100;
+
+// Just short of a multiple of 2^48, so that every run crosses the wrap in a record's end.
+constexpr uint64_t boot_ns = (uint64_t{6000} << 48) - 21000000;
+
+struct Timeline { // a stream or an event
+    int priority = 0;
+    uint64_t ns = boot_ns;
+};
+
+FakeCuda state;
+uint64_t idle_ns = boot_ns;
+uint64_t synchronized_ns = boot_ns;
+
+template <typename Action> cuda_result unless_it_fails(Action action) {
+    if (state.calls++ == state.failing_call) return planted_error;
+    action();
+    return 0;
+}
+
+template <typename T> cuda_result create(void **handle, const T &value) {
+    return unless_it_fails([&] {
+        *handle = new T(value);
+        state.live_handles++;
+    });
+}
+
+template <typename T> cuda_result destroy(void *handle) {
+    delete static_cast<T *>(handle);
+    state.live_handles--;
+    return 0;
+}
+
+template <typename T> T *at(cuda_address address) {
+    return reinterpret_cast<T *>(address); // NOLINT(performance-no-int-to-ptr)
+}
+
+void run_ctas(const probe_args &args, uint32_t ctas, Timeline &stream) {
+    std::vector<uint64_t> free_ns(fake_sms, std::max(stream.ns, synchronized_ns) + fake_stream_ns);
+    for (uint32_t cta = 0; cta < ctas; cta++) {
+        if (cta == 1 && std::getenv("FAKE_CUDA_LOSES_A_CTA") != nullptr) continue;
+        const float factor =
+            args.factor_count > 0 ? at<float>(args.factors)[cta % args.factor_count] : 1;
+        const uint32_t sm = cta % fake_sms;
+        const uint64_t start_ns = free_ns[sm];
+        free_ns[sm] += std::llround((args.ns + args.bursts) * factor);
+        at<probe_record>(args.records)[cta] = {start_ns, free_ns[sm] << PROBE_SM_BITS | sm};
+    }
+    stream.ns = *std::max_element(free_ns.begin(), free_ns.end());
+    idle_ns = std::max(idle_ns, stream.ns);
+}
+
+FakeLaunch describe(const cuda_launch &config, const FakeFunction &function, void **parameters) {
+    FakeLaunch launch = {function,
+                         {config.grid[0], config.grid[1], config.grid[2]},
+                         {config.block[0], config.block[1], config.block[2]},
+                         {1, 1, 1},
+                         config.shared_bytes,
+                         static_cast<Timeline *>(config.stream)->priority,
+                         *static_cast<probe_args *>(parameters[0]),
+                         std::chrono::steady_clock::now()};
+    for (unsigned i = 0; i < config.attribute_count; i++) {
+        const cuda_launch_attribute &attribute = config.attributes[i];
+        if (attribute.id == CUDA_LAUNCH_PRIORITY) launch.priority = attribute.value.priority;
+        if (attribute.id == CUDA_LAUNCH_CLUSTER)
+            std::copy_n(attribute.value.cluster, 3, launch.cluster.begin());
+    }
+    return launch;
+}
+
+} // namespace
+
+FakeCuda *fake_cuda() {
+    return &state;
+}
+
+cuda_result cuInit(unsigned) {
+    if (std::getenv("FAKE_CUDA_HAS_NO_DEVICE") != nullptr) return no_device;
+    return unless_it_fails([] { idle_ns = synchronized_ns = boot_ns; });
+}
+
+cuda_result cuGetErrorName(cuda_result result, const char **name) {
+    *name = result == no_device ? "CUDA_ERROR_NO_DEVICE" : "CUDA_ERROR_UNKNOWN";
+    return 0;
+}
+
+cuda_result cuGetErrorString(cuda_result, const char **text) {
+    *text = "a planted fault";
+    return 0;
+}
+
+cuda_result cuDeviceGet(int *device, int ordinal) {
+    return unless_it_fails([&] { *device = ordinal; });
+}
+
+cuda_result cuDeviceGetName(char *name, int size, int) {
+    return unless_it_fails([&] { std::snprintf(name, size, "NVIDIA H100 80GB HBM3"); });
+}
+
+cuda_result cuDeviceGetAttribute(int *value, int attribute, int) {
+    const std::map<int, int> values = {{CUDA_DEVICE_MAJOR, state.major},
+                                       {CUDA_DEVICE_MINOR, 0},
+                                       {CUDA_DEVICE_SMS, fake_sms},
+                                       {CUDA_DEVICE_CLOCK_KHZ, 1980000},
+                                       {CUDA_DEVICE_L2_BYTES, fake_l2_bytes}};
+    return unless_it_fails([&] { *value = values.at(attribute); });
+}
+
+cuda_result cuDevicePrimaryCtxRetain(cuda_context *, int) {
+    return unless_it_fails([] { state.live_handles++; });
+}
+
+cuda_result cuDevicePrimaryCtxRelease_v2(int) {
+    state.live_handles--;
+    return 0;
+}
+
+cuda_result cuCtxSetCurrent(cuda_context) {
+    return unless_it_fails([] {});
+}
+
+cuda_result cuCtxSynchronize() {
+    return unless_it_fails([] { synchronized_ns = idle_ns; });
+}
+
+cuda_result cuCtxGetStreamPriorityRange(int *least, int *greatest) {
+    *least = 0;
+    return unless_it_fails([&] { *greatest = -5; });
+}
+
+// A module stands for the one function that is taken from it.
+cuda_result cuModuleLoadDataEx(cuda_module *module, const void *image, unsigned count, int *options,
+                               void **values) {
+    FakeFunction function = {static_cast<const char *>(image), "", {}};
+    for (unsigned i = 0; i < count; i++)
+        if (options[i] == CUDA_JIT_MAX_REGISTERS)
+            function.attributes[CUDA_FUNCTION_REGISTERS] =
+                static_cast<int>(reinterpret_cast<size_t>(values[i]));
+    state.modules_loaded++;
+    return create(module, function);
+}
+
+cuda_result cuModuleUnload(cuda_module module) {
+    return destroy<FakeFunction>(module);
+}
+
+cuda_result cuModuleGetFunction(cuda_function *function, cuda_module module, const char *name) {
+    static_cast<FakeFunction *>(module)->name = name;
+    return unless_it_fails([&] { *function = module; });
+}
+
+cuda_result cuFuncGetAttribute(int *value, int attribute, cuda_function function) {
+    return unless_it_fails(
+        [&] { *value = static_cast<FakeFunction *>(function)->attributes.at(attribute); });
+}
+
+cuda_result cuFuncSetAttribute(cuda_function function, int attribute, int value) {
+    return unless_it_fails(
+        [&] { static_cast<FakeFunction *>(function)->attributes[attribute] = value; });
+}
+
+cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *ctas, cuda_function, int, size_t) {
+    return unless_it_fails([&] { *ctas = state.ctas_per_sm; });
+}
+
+cuda_result cuMemAlloc_v2(cuda_address *address, size_t bytes) {
+    return unless_it_fails([&] {
+        *address = state.memory = reinterpret_cast<cuda_address>(new char[bytes]);
+        state.allocated_bytes = bytes;
+        state.live_handles++;
+    });
+}
+
+cuda_result cuMemFree_v2(cuda_address address) {
+    delete[] at<char>(address);
+    state.live_handles--;
+    return 0;
+}
+
+cuda_result cuMemsetD8_v2(cuda_address address, unsigned char value, size_t bytes) {
+    state.earlier_launches = std::move(state.launches);
+    state.launches = {};
+    return unless_it_fails([&] { std::memset(at<char>(address), value, bytes); });
+}
+
+cuda_result cuMemcpyHtoD_v2(cuda_address to, const void *from, size_t bytes) {
+    return unless_it_fails([&] { std::memcpy(at<char>(to), from, bytes); });
+}
+
+cuda_result cuMemcpyDtoH_v2(void *to, cuda_address from, size_t bytes) {
+    return unless_it_fails([&] { std::memcpy(to, at<char>(from), bytes); });
+}
+
+cuda_result cuStreamCreateWithPriority(cuda_stream *stream, unsigned, int priority) {
+    return create(stream, Timeline{priority});
+}
+
+cuda_result cuStreamDestroy_v2(cuda_stream stream) {
+    return destroy<Timeline>(stream);
+}
+
+cuda_result cuStreamWaitEvent(cuda_stream stream, cuda_event event, unsigned) {
+    uint64_t &ns = static_cast<Timeline *>(stream)->ns;
+    return unless_it_fails([&] { ns = std::max(ns, static_cast<Timeline *>(event)->ns); });
+}
+
+cuda_result cuEventCreate(cuda_event *event, unsigned) {
+    return create(event, Timeline{});
+}
+
+cuda_result cuEventDestroy_v2(cuda_event event) {
+    return destroy<Timeline>(event);
+}
+
+cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
+    return unless_it_fails(
+        [&] { *static_cast<Timeline *>(event) = *static_cast<Timeline *>(stream); });
+}
+
+cuda_result cuLaunchKernelEx(const cuda_launch *launch, cuda_function function, void **parameters,
+                             void **) {
+    return unless_it_fails([&] {
+        state.launches.push_back(
+            describe(*launch, *static_cast<FakeFunction *>(function), parameters));
+        run_ctas(state.launches.back().args, launch->grid[0] * launch->grid[1] * launch->grid[2],
+                 *static_cast<Timeline *>(launch->stream));
+    });
+}

@@ -1,0 +1,52 @@
+// A stand-in for libcuda.so.1. It says that it is an H100, keeps "device" memory on the host, and
+// runs each launch at once, one CTA to an SM, on a clock that only streams and events move.
+#pragma once
+
+extern "C" {
+#include "../../kernels/probe.h"
+#include "gpu/cuda_calls.h"
+}
+
+#include <array>
+#include <chrono>
+#include <map>
+#include <string>
+#include <vector>
+
+struct FakeFunction {
+    std::string ptx;
+    std::string name;
+    std::map<int, int> attributes;
+};
+
+struct FakeLaunch {
+    FakeFunction function;
+    std::array<unsigned, 3> grid, block, cluster;
+    unsigned shared_bytes;
+    int priority; // its own, or else its stream's
+    probe_args args;
+    std::chrono::steady_clock::time_point submitted;
+};
+
+struct FakeCuda {
+    // What a test may set. FAKE_CUDA_LOSES_A_CTA and FAKE_CUDA_HAS_NO_DEVICE, in the environment,
+    // plant those faults in another process.
+    int major = 9;
+    int failing_call = -1; // counted among the calls that can fail
+    int ctas_per_sm = 8;
+
+    // What it may read.
+    int calls = 0;
+    int live_handles = 0;
+    int modules_loaded = 0;
+    size_t allocated_bytes = 0;
+    cuda_address memory = 0;
+    std::vector<FakeLaunch> launches; // since memory was last cleared: those of the run that counts
+    std::vector<FakeLaunch> earlier_launches;
+};
+
+constexpr int fake_sms = 132;
+constexpr int fake_l2_bytes = 1 << 20;
+constexpr uint64_t fake_stream_ns = 1800;
+
+extern "C" FakeCuda *fake_cuda();
