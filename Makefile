@@ -1,4 +1,10 @@
-# `make` builds build/ctas and every optional part whose tools are present. It installs nothing.
+# make           builds build/ctas and every optional part whose tools are present
+# make demo      a tour: lockstep, the mechanisms, and the model against a real GPU
+# make test      the test suite; `make sanitize` runs it under ASan and UBSan
+# make lint      the linters; `make format` mends the formatting
+# make bench     measures the speed, memory and accuracy targets
+#
+# Plain `make` installs nothing. The others install missing packages with apt, and say so first.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -15,12 +21,15 @@ CLI_SOURCES := $(wildcard driver/cli/*.c)
 GPU_SOURCES := $(wildcard driver/gpu/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
-.PHONY: all clean
+# A second make sees the tools that were just installed. It uses every core unless -j was given.
+SUBMAKE = $(MAKE) --no-print-directory -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all demo clean
 .DELETE_ON_ERROR:
 all: $(BUILD)/ctas
 
-$(BUILD)/cmodel/%.o: INCLUDES := -Icmodel
-$(BUILD)/driver/%.o: INCLUDES := -Idriver
+$(BUILD)/cmodel/%.o $(BUILD)/lint/cmodel/%: INCLUDES := -Icmodel
+$(BUILD)/driver/%.o $(BUILD)/lint/driver/%: INCLUDES := -Idriver
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(INCLUDES) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -31,8 +40,15 @@ $(BUILD)/libctas.a: $(call objects,$(LIB_SOURCES))
 $(BUILD)/ctas: $(call objects,$(CLI_SOURCES) $(GPU_SOURCES)) $(BUILD)/libctas.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
+demo:
+	@.ci/install demo
+	@echo "Building the simulator and the RTL..." >&2
+	+@$(SUBMAKE) $(BUILD)/ctas $(BUILD)/libctas_rtl.so
+	@docs/examples/demo.sh $(BUILD)/ctas
+
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard cmodel/contract/build.mk tb/*/build.mk kernels/build.mk) tests/build.mk
+include $(wildcard cmodel/contract/build.mk tb/*/build.mk kernels/build.mk)
+include tests/build.mk tests/lint.mk tests/bench/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

@@ -16,3 +16,17 @@ $(BUILD)/ctas_tests: $(call objects,$(TEST_SOURCES) $(GPU_SOURCES)) $(BUILD)/lib
 .PHONY: run-tests
 run-tests: all $(BUILD)/ctas_tests
 	$(BUILD)/ctas_tests --gtest_brief=1 --gtest_filter='$(FILTER)'
+
+.PHONY: test sanitize
+test:
+	@.ci/install test
+	@echo "Building the tests..." >&2
+	+@$(SUBMAKE) run-tests test-icarus
+
+# The Verilated libraries are not sanitized, so both builds share them.
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitize:
+	@.ci/install test
+	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated
+	@ln -sfn ../verilated $(BUILD)/sanitize/verilated
+	+@$(SUBMAKE) run-tests BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZE)' CXXFLAGS='$(SANITIZE)'

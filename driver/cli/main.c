@@ -1,9 +1,51 @@
-/* The `ctas` command. */
-#include <ctas/error.h>
+/* The `ctas` command: finds the subcommand, and turns its error into a message and a status. */
+#include "cli/cli.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
-int main(void) {
-    fputs("ctas: no command is built in\n", stderr);
-    return CTAS_BAD_INPUT;
+static const struct {
+    const char *name;
+    ctas_status (*run)(int argc, char **argv, ctas_error *error);
+    const char *summary;
+} commands[] = {
+    {"run", cli_run, "simulate workloads and profiler traces"},
+    {"occupancy", cli_occupancy, "how many CTAs of a shape fit on an SM"},
+    {"compare", cli_compare, "the model against recordings of a real GPU"},
+    {"list", cli_list, "the GPUs, keys and policies"},
+    {"gpu", cli_gpu, "run on the real GPU"},
+};
+
+static void print_usage(FILE *to) {
+    fputs("usage: ctas COMMAND [options]\n\nGPU thread-block (CTA) scheduling.\n\n", to);
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        fprintf(to, "  %-10s %s\n", commands[i].name, commands[i].summary);
+    fputs(
+        "\n`ctas COMMAND --help` has the options. Exit status: 0 success, 1 a check failed or the\n"
+        "workload is stuck, 2 bad input, 3 a tool or GPU is missing.\n",
+        to);
+}
+
+static ctas_status run_command(int argc, char **argv, ctas_error *error) {
+    if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+        print_usage(stdout);
+        return CTAS_OK;
+    }
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(argv[0], commands[i].name) == 0) return commands[i].run(argc, argv, error);
+    return ctas_fail(error, CTAS_BAD_INPUT, "unknown command \"%s\"; see ctas --help", argv[0]);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return CTAS_BAD_INPUT;
+    }
+    ctas_error error;
+    ctas_status status = run_command(argc - 1, argv + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == CTAS_OK)
+        status = ctas_fail(&error, CTAS_FAILED, "cannot write the results: %s", strerror(errno));
+    if (status != CTAS_OK) cli_say("%s", error.message);
+    return (int)status;
 }

@@ -1,0 +1,78 @@
+/* `ctas list` */
+#include "cli/setup.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char help[] = "usage: ctas list gpus|keys|policies|studies [--gpu NAME|FILE]\n\n"
+                           "Shows what exists, with defaults. --gpu chooses whose `gpu.` keys.\n\n"
+                           "example:\n  ctas list keys --gpu a100\n";
+
+static ctas_status list_gpus(const cli_setup *setup, ctas_error *error) {
+    (void)setup;
+    printf("%-8s %-6s %4s %5s %5s %10s %5s  %s\n", "name", "arch", "SMs", "slots", "warps",
+           "shared KiB", "MHz", "source");
+    const char *name = NULL, *source = NULL;
+    for (size_t i = 0; (name = ctas_gpu_preset(i, &source)) != NULL; i++) {
+        ctas_gpu gpu;
+        const ctas_status status = ctas_gpu_load(&gpu, name, error);
+        if (status != CTAS_OK) return status;
+        printf("%-8s sm_%-3" PRIu32 " %4" PRIu32 " %5" PRIu32 " %5" PRIu32 " %10" PRIu32
+               " %5.0f  %s\n",
+               name, gpu.arch, gpu.sms, gpu.ctas_per_sm, gpu.warps_per_sm,
+               gpu.carveouts[gpu.carveout_count - 1] / 1024, gpu.clock_mhz, source);
+    }
+    return CTAS_OK;
+}
+
+static ctas_status list_keys(const cli_setup *setup, ctas_error *error) {
+    cli_job job;
+    const ctas_status status = cli_job_open(&job, setup, NULL, 0, error);
+    if (status == CTAS_OK) printf("%-26s %-10s %s\n", "key", "default", "meaning");
+    ctas_setting key;
+    for (size_t i = 0; status == CTAS_OK && ctas_settings_get(job.settings, i, &key); i++)
+        printf("%-26s %-10s %s\n", key.name, key.value, key.help);
+    cli_job_close(&job);
+    return status;
+}
+
+static ctas_status list_policies(const cli_setup *setup, ctas_error *error) {
+    (void)setup, (void)error;
+    puts("hardware     (default) as NVIDIA GPUs do: the SM with the most room, ties in a fixed "
+         "order\n"
+         "round-robin  the papers' baseline: the next SM that has room\n\n"
+         "Both take the oldest of the most urgent kernels, and neither backfills. These combine\n"
+         "with either, and with each other:\n\n"
+         "--set credits=on           limits each SM's share of a grid\n"
+         "--set throttle=contention  finds the CTAs per SM from stall samples\n"
+         "--set throttle=static      holds each SM to throttle.limit CTAs\n"
+         "--set slices=on            lets kernels take turns, mixed 1:n by slice time");
+    return CTAS_OK;
+}
+
+static ctas_status list_studies(const cli_setup *setup, ctas_error *error) {
+    (void)setup, (void)error;
+    cli_say("this version has no studies");
+    return CTAS_OK;
+}
+
+ctas_status cli_list(int argc, char **argv, ctas_error *error) {
+    static const struct option table[] = {
+        {"gpu", required_argument, NULL, CLI_GPU}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct {
+        const char *name;
+        ctas_status (*print)(const cli_setup *setup, ctas_error *error);
+    } lists[] = {{"gpus", list_gpus},
+                 {"keys", list_keys},
+                 {"policies", list_policies},
+                 {"studies", list_studies}};
+    cli_setup setup = {0};
+    cli_operands operands;
+    const ctas_status status =
+        cli_parse(argc, argv, table, help, cli_setup_take, &setup, &operands, error);
+    if (status != CTAS_OK || operands.helped) return status;
+    for (size_t i = 0; operands.count == 1 && i < sizeof lists / sizeof *lists; i++)
+        if (strcmp(operands.words[0], lists[i].name) == 0) return lists[i].print(&setup, error);
+    return ctas_fail(error, CTAS_BAD_INPUT, "list needs one of gpus, keys, policies or studies");
+}

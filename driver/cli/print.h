@@ -1,0 +1,26 @@
+/* Results on stdout: JSON, and names in tables. */
+#ifndef CTAS_CLI_PRINT_H
+#define CTAS_CLI_PRINT_H
+
+#include <ctas/error.h>
+#include <stdint.h>
+#include <yajl/yajl_gen.h>
+
+/* Starts a JSON object on stdout. cli_json_end ends it. */
+ctas_status cli_json_begin(yajl_gen *json, ctas_error *error);
+void cli_json_end(yajl_gen json);
+
+/* Members of an object; with a NULL key, items of an array. */
+void cli_json_text(yajl_gen json, const char *key, const char *text);
+void cli_json_whole(yajl_gen json, const char *key, uint64_t number);
+void cli_json_real(yajl_gen json, const char *key, double number); /* to six places */
+void cli_json_object(yajl_gen json, const char *key);              /* ends by yajl_gen_map_close */
+void cli_json_array(yajl_gen json, const char *key);               /* and yajl_gen_array_close */
+
+/* Fills exactly `width` characters, cutting a long name and masking control characters. */
+void cli_print_name(const char *name, int width);
+
+/* The width that cli_print_name needs for all of the name. */
+int cli_name_width(const char *name);
+
+#endif

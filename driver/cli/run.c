@@ -1,0 +1,153 @@
+/* `ctas run` */
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: ctas run WORKLOAD... [options]\n\n"
+    "Simulates workload files and PyTorch profiler traces, gzipped or not. Several run side by\n"
+    "side, each on streams of its own.\n\n" CLI_SETUP_HELP
+    "  --backend NAME    c (default), rtl, or lockstep: both, compared in every cycle\n"
+    "  --ctas FILE.csv   write each CTA's SM, start and end\n"
+    "  --all             list every launch, however many there are\n"
+    "  --json            print the results as JSON\n\n"
+    "examples:\n"
+    "  ctas run docs/examples/resnet18.json.gz --backend lockstep\n"
+    "  ctas run docs/examples/thrash.json --set throttle=contention\n";
+
+typedef struct {
+    cli_setup setup;
+    const char *backend;
+    const char *table_path;
+    bool json, all;
+} run_options;
+
+static ctas_status take(void *user, int option, const char *value, ctas_error *error) {
+    run_options *options = user;
+    switch (option) {
+    case 'b':
+        options->backend = value;
+        if (!strcmp(value, "c") || !strcmp(value, "rtl") || !strcmp(value, "lockstep")) break;
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "--backend is \"%s\", but must be c, rtl or lockstep", value);
+    case 'c': options->table_path = value; break;
+    case 'j': options->json = true; break;
+    case 'a': options->all = true; break;
+    default: return cli_setup_take(&options->setup, option, value, error);
+    }
+    return CTAS_OK;
+}
+
+static ctas_status open_backend(const char *name, ctas_dispatcher **dispatcher, ctas_error *error) {
+    if (strcmp(name, "c") == 0) return CTAS_OK;
+    char path[PATH_MAX];
+    ctas_dispatcher *rtl = NULL;
+    ctas_status status = cli_part_path("libctas_rtl.so", path, sizeof path, error);
+    if (status == CTAS_OK) status = ctas_rtl_open(&rtl, path, error);
+    if (status != CTAS_OK) return status;
+    if (strcmp(name, "lockstep") == 0) return ctas_lockstep_open(dispatcher, rtl, error);
+    *dispatcher = rtl;
+    return CTAS_OK;
+}
+
+typedef struct {
+    double began, shown; /* seconds; `shown` is `began` until a line has been drawn */
+} progress;
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void show_progress(void *user, uint64_t started, uint64_t in_all) {
+    progress *state = user;
+    const double now = seconds_now(), done = (double)started / (double)in_all;
+    if (now - state->shown < 0.5) return;
+    state->shown = now;
+    fprintf(stderr, "\r%3.0f%%  %" PRIu64 " of %" PRIu64 " CTAs, about %.0f s left\033[K",
+            100 * done, started, in_all, (now - state->began) * (1 / done - 1));
+}
+
+/* Adds the command line to the message, quoted for a shell. A run repeats bit for bit. */
+static void add_command(ctas_error *error, int argc, char **argv) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
+    ctas_fail(error, CTAS_FAILED, "%s; to repeat it: ctas", error->message);
+    for (int i = 0; i < argc; i++) {
+        const char *quote = argv[i][strspn(argv[i], plain)] != '\0' ? "'" : "";
+        ctas_fail(error, CTAS_FAILED, "%s %s", error->message, quote);
+        for (const char *rest = argv[i]; *rest != '\0';) {
+            const size_t length = strcspn(rest, "'");
+            const bool more = rest[length] != '\0';
+            ctas_fail(error, CTAS_FAILED, "%s%.*s%s", error->message, (int)length, rest,
+                      more ? "'\\''" : "");
+            rest += length + more;
+        }
+        ctas_fail(error, CTAS_FAILED, "%s%s", error->message, quote);
+    }
+}
+
+static ctas_status simulate(const run_options *options, const cli_job *job, ctas_result **result,
+                            ctas_error *error) {
+    const double began = seconds_now();
+    progress state = {began, began};
+    ctas_hooks hooks = {.on_progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+                        .progress_user = &state};
+    ctas_table_writer *table = NULL;
+    ctas_status status = open_backend(options->backend, &hooks.dispatcher, error);
+    if (status == CTAS_OK && options->table_path != NULL) {
+        status = ctas_table_create(&table, options->table_path, error);
+        hooks.on_row = ctas_table_write;
+        hooks.row_user = table;
+    }
+    if (status == CTAS_OK) status = ctas_run(job->workload, job->settings, &hooks, result, error);
+    if (state.shown != began) fputs("\r\033[K", stderr);
+    if (hooks.dispatcher != NULL) hooks.dispatcher->close(hooks.dispatcher);
+    if (status == CTAS_OK && table != NULL) return ctas_table_commit(table, error);
+    ctas_table_discard(table);
+    return status;
+}
+
+ctas_status cli_run(int argc, char **argv, ctas_error *error) {
+    static const struct option table[] = {CLI_SETUP_OPTIONS,
+                                          {"backend", required_argument, NULL, 'b'},
+                                          {"ctas", required_argument, NULL, 'c'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {"all", no_argument, NULL, 'a'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    run_options options = {.backend = "c"};
+    cli_operands files;
+    ctas_status status = cli_parse(argc, argv, table, help, take, &options, &files, error);
+    if (status != CTAS_OK || files.helped) return status;
+    if (files.count == 0)
+        return ctas_fail(error, CTAS_BAD_INPUT, "run needs a workload; see --help");
+
+    cli_job job;
+    ctas_result *result = NULL;
+    status = cli_job_open(&job, &options.setup, files.words, files.count, error);
+    if (status == CTAS_OK) {
+        status = simulate(&options, &job, &result, error);
+        if (status == CTAS_FAILED) add_command(error, argc, argv);
+    }
+    if (status == CTAS_OK) {
+        if (result->late_launches > 0)
+            cli_say("%" PRIu64 " kernels waited because the dispatcher's kernel table was full; a "
+                    "real GPU holds up to 128",
+                    result->late_launches);
+        const cli_report report = {
+            &job,        result,          files.words,
+            files.count, options.backend, !strcmp(options.backend, "lockstep")};
+        status = options.json ? cli_report_json(&report, error)
+                              : cli_report_table(&report, options.all, error);
+    }
+    ctas_result_free(result);
+    cli_job_close(&job);
+    return status;
+}

@@ -1,0 +1,72 @@
+#include "cli/setup.h"
+
+#include <stdio.h>
+#include <string.h>
+
+ctas_status cli_setup_take(void *user, int option, const char *value, ctas_error *error) {
+    cli_setup *setup = user;
+    if (option == CLI_GPU) setup->gpu = value;
+    if (option == CLI_POLICY) setup->policy = value;
+    if (option != CLI_SET) return CTAS_OK;
+    if (strchr(value, '=') == NULL)
+        return ctas_fail(error, CTAS_BAD_INPUT, "--set %s: expected KEY=VALUE", value);
+    if (setup->set_count == CLI_MOST_SETS)
+        return ctas_fail(error, CTAS_BAD_INPUT, "--set can be given at most %d times",
+                         CLI_MOST_SETS);
+    setup->sets[setup->set_count++] = value;
+    return CTAS_OK;
+}
+
+static ctas_status settle(ctas_settings **settings, const cli_setup *setup, const ctas_gpu *gpu,
+                          ctas_error *error) {
+    *settings = ctas_settings_new(gpu);
+    if (*settings == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
+    ctas_status status = CTAS_OK;
+    if (setup->policy != NULL)
+        status = ctas_settings_set(*settings, "policy", setup->policy, error);
+    for (int i = 0; i < setup->set_count && status == CTAS_OK; i++) {
+        const char *pair = setup->sets[i], *equals = strchr(pair, '=');
+        char key[128];
+        snprintf(key, sizeof key, "%.*s", (int)(equals - pair), pair);
+        status = ctas_settings_set(*settings, key, equals + 1, error);
+        if (status != CTAS_OK) ctas_fail(error, status, "--set %s: %s", pair, error->message);
+    }
+    return status;
+}
+
+/* The value that the last --set gave the key, or NULL. */
+static const char *given(const cli_setup *setup, const char *key) {
+    const size_t length = strlen(key);
+    for (int i = setup->set_count; i-- > 0;)
+        if (strncmp(setup->sets[i], key, length) == 0 && setup->sets[i][length] == '=')
+            return setup->sets[i] + length + 1;
+    return NULL;
+}
+
+/* A level or size for a mechanism that was never switched on is most likely an oversight. */
+static void warn_of_idle_keys(const cli_setup *setup) {
+    static const char *const needs[][3] = {
+        {"credits.active", "credits", "on"},      {"credits.loose", "credits", "on"},
+        {"throttle.limit", "throttle", "static"}, {"throttle.window", "throttle", "contention"},
+        {"slices.size", "slices", "on"},          {"slices.bypass", "slices", "on"}};
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+        if (given(setup, needs[i][0]) != NULL && given(setup, needs[i][1]) == NULL)
+            cli_say("%s has no effect without --set %s=%s", needs[i][0], needs[i][1], needs[i][2]);
+}
+
+ctas_status cli_job_open(cli_job *job, const cli_setup *setup, char **paths, int count,
+                         ctas_error *error) {
+    *job = (cli_job){0};
+    ctas_gpu gpu;
+    ctas_status status = ctas_gpu_load(&gpu, setup->gpu != NULL ? setup->gpu : "h100", error);
+    if (status == CTAS_OK) status = cli_read_workloads(paths, count, &gpu, &job->workload, error);
+    if (status != CTAS_OK) return status;
+    const ctas_gpu *traced = setup->gpu == NULL ? ctas_workload_gpu(job->workload) : NULL;
+    warn_of_idle_keys(setup);
+    return settle(&job->settings, setup, traced != NULL ? traced : &gpu, error);
+}
+
+void cli_job_close(cli_job *job) {
+    ctas_settings_free(job->settings);
+    ctas_workload_free(job->workload);
+}

@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# Measures each target of docs/benchmarks.md, and fails if one is missed.
+# usage: bench.sh BUILD_FOLDER TRACE_FOLDER, from the root of the checkout
+set -euo pipefail
+build=$1
+traces=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+met=0
+missed=0
+
+calc() {
+    awk "BEGIN { printf \"%.6g\", $1 }"
+}
+
+# usage: report WHAT FIGURE [RELATION TARGET]
+report() {
+    local verdict=
+    if (($# == 4)) && awk "BEGIN { exit !($2 $3 $4) }"; then
+        verdict=met
+        met=$((met + 1))
+    elif (($# == 4)); then
+        verdict=MISSED
+        missed=$((missed + 1))
+    fi
+    printf '  %-62s %10.4g  %-2s %-8s %s\n' "$1" "$2" "${3-}" "${4-}" "$verdict"
+}
+
+# Runs `ctas run`, and sets seconds (of CPU) and kilobytes (at the peak).
+run() {
+    local user system
+    env time -f '%U %S %M' -o "$scratch/time" "$build/ctas" run --json "$@" >"$scratch/json"
+    read -r user system kilobytes <"$scratch/time"
+    seconds=$(calc "$user + $system + 0.005") # time cuts off, and does not round
+}
+
+# The first member of that name in the latest run's output.
+member() {
+    sed -n "/\"$1\": /{s/.*: //; s/,\$//; p; q}" "$scratch/json"
+}
+
+# usage: workload CTAS FIELDS
+workload() {
+    echo "{\"kernels\": [{\"grid\": $1, \"block\": 256, $2}]}" >"$scratch/workload.json"
+    echo "$scratch/workload.json"
+}
+
+median() {
+    sort -g | sed -n 2p
+}
+
+# Millions of CTAs per CPU second: the median of three runs.
+rate() {
+    for _ in 1 2 3; do
+        run "$@"
+        calc "$(member ctas) / $seconds / 1e6"
+        echo
+    done | median
+}
+
+speed_up() {
+    run "$1"
+    local before
+    before=$(member makespan_us)
+    run "$@"
+    calc "$before / $(member makespan_us)"
+}
+
+thrashing='"work": {"compute_us": 1, "bytes": 1572864, "footprint": 65536}'
+streaming='"work": {"compute_us": 0.1, "bytes": 49152, "footprint": 49152}'
+varied='"cta_us": 5, "spread": 0.1'
+
+echo "Measured on$(sed -n '/^model name/{s/.*://; p; q}' /proc/cpuinfo), one core"
+
+echo "Speed on 132 SMs, in millions of CTAs per CPU second, checker on"
+floor=$(for _ in 1 2 3; do "$build/bench/event_floor"; done | median)
+report "bare event loop" "$(calc "$floor / 1e6")"
+target=$(calc "$floor / 8e6")
+report "equal durations" "$(rate "$(workload 10000000 '"cta_us": 5')")" '>=' "$target"
+report "varied durations" "$(rate "$(workload 10000000 "$varied")")" '>=' "$target"
+report "varied durations, round robin" \
+    "$(rate "$(workload 10000000 "$varied")" --policy round-robin)" '>=' "$target"
+third=$(calc "$target / 3")
+report "contention: streaming" "$(rate "$(workload 3000000 "$streaming")")" '>=' "$third"
+report "contention: thrashing" "$(rate "$(workload 3000000 "$thrashing")")" '>=' "$third"
+report "contention: thrashing, throttle=contention" \
+    "$(rate "$(workload 3000000 "$thrashing")" --set throttle=contention)" '>=' "$third"
+hundredth=$(calc "$target / 100")
+report "lockstep: varied durations" \
+    "$(rate "$(workload 300000 "$varied")" --backend lockstep)" '>=' "$hundredth"
+report "lockstep: ResNet-18" \
+    "$(rate docs/examples/resnet18.json.gz --backend lockstep)" '>=' "$hundredth"
+
+echo "Peak memory, in MB"
+run "$(workload 1000000 "$varied")"
+small=$(calc "$kilobytes / 1000")
+report "1 million CTAs" "$small" '<' 64
+run "$(workload 100000000 "$varied")"
+report "100 million CTAs (runs differ by a few pages)" "$(calc "$kilobytes / 1000")" '<' \
+    "$(calc "$small + 0.5")"
+
+echo "The RTL on 132 SMs, simulated"
+read -r latency issued retired < <("$build/bench/ports" "$build/libctas_rtl.so")
+report "cycles from launch to first issue" "$latency" '<=' 4
+report "CTAs issued per clock" "$issued" '>=' 1
+report "CTAs retired per clock meanwhile" "$retired" '>=' 1
+
+echo "Speed-up from throttle=contention, simulated H100"
+report "thrashing, 21,120 CTAs" \
+    "$(speed_up docs/examples/thrash.json --set throttle=contention)" '>=' 1.5
+report "streaming, 65,536 CTAs" \
+    "$(speed_up docs/examples/stream.json --set throttle=contention)" '>' "$(calc '1 / 1.05')"
+
+echo "Traces of $traces in lockstep: simulated span off the recorded one, in percent"
+for trace in "$traces"/*.json.gz; do
+    run "$trace" --backend lockstep 2>/dev/null
+    name="$(basename "$trace" .json.gz): $(member ctas) CTAs, $(member mismatches) mismatches"
+    error=$(calc "100 * ($(member span_us) / $(member recorded_span_us) - 1)")
+    if (($(member streams) == 1)); then
+        report "$name" "${error#-}" '<=' 3
+    else
+        report "$name (streams)" "${error#-}"
+    fi
+done
+
+echo "$met targets met, $missed missed"
+((missed == 0))

@@ -1,0 +1,18 @@
+# `make bench`. TRACES is a folder of PyTorch traces, *.json.gz.
+
+TRACES ?= $(firstword $(wildcard ../shared/h100/pytorch) docs/examples)
+
+$(BUILD)/bench/event_floor: tests/bench/event_floor.c
+	@mkdir -p $(@D)
+	$(CC) -O2 $< -o $@
+
+$(BUILD)/bench/ports: $(BUILD)/tests/bench/ports.o $(BUILD)/libctas.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+.PHONY: bench bench-parts
+bench-parts: all $(BUILD)/bench/event_floor $(BUILD)/bench/ports
+bench:
+	@.ci/install bench
+	+@$(SUBMAKE) bench-parts
+	@tests/bench/bench.sh $(BUILD) $(TRACES)

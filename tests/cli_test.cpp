@@ -1,0 +1,257 @@
+// The command as a user runs it.
+#include "support.h"
+
+#include <yajl/yajl_tree.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <sstream>
+#include <vector>
+
+namespace {
+
+// A command's JSON output. Paths are like "kernels/0/name".
+class Json {
+  public:
+    explicit Json(const Outcome &outcome)
+        : root(yajl_tree_parse(outcome.out.c_str(), nullptr, 0), yajl_tree_free) {
+        if (!root) throw std::runtime_error("no JSON: " + outcome.out + outcome.err);
+    }
+    double number(const std::string &path) const {
+        return YAJL_GET_DOUBLE(at(path));
+    }
+    std::string text(const std::string &path) const {
+        return at(path)->u.string;
+    }
+    size_t size(const std::string &path) const {
+        return at(path)->u.array.len;
+    }
+
+  private:
+    yajl_val at(const std::string &path) const {
+        yajl_val node = root.get();
+        std::istringstream steps(path);
+        for (std::string step; std::getline(steps, step, '/');) {
+            const char *key[] = {step.c_str(), nullptr};
+            node = YAJL_IS_ARRAY(node) ? node->u.array.values[std::stoul(step)]
+                                       : yajl_tree_get(node, key, yajl_t_any);
+            if (node == nullptr) throw std::runtime_error("no " + path);
+        }
+        return node;
+    }
+    std::unique_ptr<yajl_val_s, void (*)(yajl_val)> root;
+};
+
+std::string pair_workload() {
+    return scratch_file("pair.json", R"({"kernels": [
+  {"name": "a", "grid": 1450, "block": 256, "regs": 32, "smem": 0, "cta_us": 176},
+  {"name": "b", "grid": [29, 7], "block": 768, "smem": 160000, "stream": 1, "priority": -2,
+   "launch_us": 79.2, "cta_us": 391}]})");
+}
+
+const std::string resnet18 = "docs/examples/resnet18.json.gz";
+const std::string recorded = "docs/examples/h100_streams.json docs/examples/h100_streams.csv.gz";
+
+void expect_refusal(const std::string &arguments, int status, const std::string &cause) {
+    const Outcome outcome = run_ctas(arguments);
+    EXPECT_EQ(outcome.status, status) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+    EXPECT_TRUE(contains(outcome.err, cause)) << arguments;
+}
+
+TEST(RunCommand, JsonHasThePromisedMembers) {
+    const Json run(run_ctas("run --json " + pair_workload()));
+    EXPECT_EQ(run.number("ctas"), 1653);
+    EXPECT_EQ(run.text("gpu/name"), "h100");
+    EXPECT_EQ(run.number("gpu/sms"), 132);
+    EXPECT_EQ(run.text("kernels/0/name"), "a");
+    EXPECT_EQ(run.number("kernels/0/start_us"), 0);
+    EXPECT_EQ(run.number("kernels/0/ctas_per_sm"), 8);
+    EXPECT_EQ(run.text("kernels/0/limited_by"), "warps");
+    EXPECT_EQ(run.number("kernels/1/ctas"), 203);
+    EXPECT_EQ(run.text("kernels/1/limited_by"), "shared");
+    EXPECT_NEAR(run.number("kernels/1/start_us"), 176, 1);
+    EXPECT_EQ(run.number("makespan_us"),
+              std::max(run.number("kernels/0/end_us"), run.number("kernels/1/end_us")));
+    double parts = 0;
+    for (const std::string part : {"issuing", "no_room", "throttle", "credits", "tails", "gaps"})
+        parts += run.number("dispatch/" + part + "_us");
+    EXPECT_NEAR(parts, run.number("makespan_us"), 1e-4);
+}
+
+TEST(RunCommand, TheTableOfALongTraceIsShort) {
+    const Outcome outcome = run_ctas("run " + resnet18);
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_LT(std::count(outcome.out.begin(), outcome.out.end(), '\n'), 28);
+    for (const char *part : {"limited by", "261613 CTAs in 120 launches", "SM balance", "in gaps"})
+        EXPECT_TRUE(contains(outcome.out, part));
+    const std::string all = run_ctas("run --all " + resnet18).out;
+    EXPECT_GT(std::count(all.begin(), all.end(), '\n'), 120);
+}
+
+TEST(RunCommand, EachTracedKernelTakesItsRecordedTimeAndFewerSmsSlowIt) {
+    const Json run(run_ctas("run --json " + resnet18));
+    ASSERT_EQ(run.size("kernels"), 120u);
+    for (int k = 0; k < 120; k++) {
+        const std::string at = "kernels/" + std::to_string(k);
+        EXPECT_NEAR(run.number(at + "/end_us") - run.number(at + "/start_us"),
+                    run.number(at + "/recorded_us"), 0.01 * run.number(at + "/recorded_us"))
+            << k;
+    }
+    EXPECT_NEAR(run.number("makespan_us"), 1162.8, 2);
+    EXPECT_GT(Json(run_ctas("run --json --set gpu.sms=66 " + resnet18)).number("makespan_us"),
+              1800);
+}
+
+TEST(RunCommand, EveryRecordedTraceRunsWithItsCtasAndSpan) {
+    SKIP_WITHOUT(shared_path("h100/pytorch"));
+    const struct {
+        std::string name;
+        double ctas, span_us;
+    } traces[] = {{"bert_long", 89928, 966.3},
+                  {"bert_short", 9360, 610.6},
+                  {"mobilenet", 215707, 989.6},
+                  {"resnet50_train", 4007572, 38739.9},
+                  {"two_models_concurrent", 3149229, 0}};
+    for (const auto &trace : traces) {
+        const Json run(
+            run_ctas("run --json " + shared_path("h100/pytorch/" + trace.name + ".json.gz")));
+        EXPECT_EQ(run.number("ctas"), trace.ctas);
+        if (trace.span_us == 0) continue; // two streams
+        EXPECT_NEAR(run.number("makespan_us") / trace.span_us, 1, 0.03) << trace.name;
+    }
+}
+
+TEST(RunCommand, SeveralWorkloadsRunSideBySide) {
+    const std::string one =
+        scratch_file("one.json", R"({"kernels": [{"grid": 1, "block": 32, "cta_us": 100}]})");
+    const Json run(run_ctas("run --json " + one + " " + one));
+    EXPECT_NEAR(run.number("makespan_us"), 100, 0.1);
+    EXPECT_EQ(run.number("kernels/1/workload"), 1);
+}
+
+TEST(RunCommand, EveryBackendWritesTheSameTable) {
+    SKIP_WITHOUT(built_path("libctas_rtl.so"));
+    const std::string run = "run --json " + pair_workload() + " --ctas " + scratch_path("t.csv");
+    run_ctas(run);
+    const std::string table = file_content(scratch_path("t.csv"));
+    EXPECT_EQ(std::count(table.begin(), table.end(), '\n'), 1654);
+    for (const std::string backend : {"rtl", "lockstep"}) {
+        scratch_file("t.csv", "");
+        const Outcome outcome = run_ctas(run + " --backend=" += backend);
+        EXPECT_EQ(file_content(scratch_path("t.csv")), table) << outcome.err;
+        if (backend == "rtl") continue;
+        EXPECT_GT(Json(outcome).number("lockstep/cycles"), 1653);
+        EXPECT_EQ(Json(outcome).number("lockstep/mismatches"), 0);
+    }
+}
+
+TEST(RunCommand, AKernelThatCanNeverFitIsRefusedAndTheOldTableStays) {
+    const std::string path = scratch_file("huge.json", R"({"kernels": [
+        {"name": "fat", "grid": 1, "block": 512, "regs": 156, "cta_us": 1}]})");
+    const std::string table = scratch_file("old.csv", "old");
+    expect_refusal("run " + path + " --ctas " + table, 2,
+                   "huge.json:2: kernel \"fat\" can never run");
+    expect_refusal("run " + path, 2, "registers");
+    EXPECT_EQ(file_content(table), "old");
+}
+
+TEST(RunCommand, BadFilesKeysAndValuesAreNamed) {
+    const std::string run = "run " + pair_workload();
+    expect_refusal("run", 2, "needs a workload");
+    expect_refusal("run nowhere.json", 2, "nowhere.json");
+    expect_refusal("run " + scratch_file("none.json", R"({"kernels": []})"), 2, "none.json");
+    expect_refusal(run + " --set throtle=off", 2, "did you mean \"throttle\"");
+    expect_refusal(run + " --set throttle=maybe", 2, "must be off, static or contention");
+    expect_refusal(run + " --set credits.active=0", 2, "credits.active is \"0\"");
+    expect_refusal(run + " --set gpu.sms=0", 2, "gpu.sms=0");
+    expect_refusal(run + " --set credits", 2, "KEY=VALUE");
+    expect_refusal(run + " --policy fair", 2, "hardware or round-robin");
+    expect_refusal(run + " --backend spice", 2, "c, rtl or lockstep");
+    expect_refusal(run + " --gpu h1000", 2, "h1000");
+    expect_refusal(run + " --gpu", 2, "--gpu needs a value");
+    expect_refusal(run + " --frobnicate", 2, "unknown option --frobnicate");
+    expect_refusal("walk", 2, "unknown command");
+    expect_refusal(run + " >/dev/full", 1, "cannot write the results");
+}
+
+TEST(RunCommand, ALevelWithoutItsMechanismIsPointedOut) {
+    const std::string run = "run " + pair_workload() + " --set throttle.limit=2";
+    EXPECT_TRUE(contains(run_ctas(run).err, "no effect without --set throttle=static"));
+    EXPECT_EQ(run_ctas(run + " --set throttle=static").err, "");
+}
+
+TEST(RunCommand, ANameStaysText) {
+    const std::string path = scratch_file(
+        "name.json",
+        R"({"kernels": [{"name": "\u001b[2J\"é\n", "grid": 1, "block": 1, "cta_us": 1}]})");
+    EXPECT_EQ(Json(run_ctas("run --json " + path)).text("kernels/0/name"), "\033[2J\"é\n");
+    EXPECT_TRUE(contains(run_ctas("run " + path).out, "?[2J\"é?"));
+}
+
+TEST(OccupancyCommand, GivesTheCountAndItsCause) {
+    const Json fit(run_ctas("occupancy --gpu a100 --block 224 --regs 92 --smem 0 --json"));
+    EXPECT_EQ(fit.number("ctas_per_sm"), 2);
+    EXPECT_EQ(fit.text("limited_by"), "registers");
+    EXPECT_TRUE(contains(run_ctas("occupancy --block 32 --barriers 16").out, "barriers"));
+
+    const Outcome never = run_ctas("occupancy --block 512 --regs 156 --json");
+    EXPECT_EQ(never.status, 2);
+    EXPECT_EQ(Json(never).number("ctas_per_sm"), 0);
+    EXPECT_TRUE(contains(never.err, "registers"));
+    expect_refusal("occupancy --block -1", 2, "--block is \"-1\"");
+    expect_refusal("occupancy", 2, "--block");
+}
+
+TEST(ListCommand, EveryKeyTakesTheDefaultThatItShows) {
+    std::istringstream lines(run_ctas("list keys").out);
+    std::string sets, key, value, rest;
+    std::getline(lines, rest);
+    while (lines >> key >> value && std::getline(lines, rest))
+        (sets += " --set " + key) += "=" + value;
+    EXPECT_TRUE(contains(sets, "credits.loose=0"));
+    const std::string run = "run --json " + pair_workload();
+    EXPECT_EQ(run_ctas(run + sets).out, run_ctas(run).out);
+    EXPECT_TRUE(contains(run_ctas("list gpus").out, "rtx4090"));
+    EXPECT_TRUE(contains(run_ctas("list policies").out, "round-robin"));
+    expect_refusal("list things", 2, "gpus, keys");
+}
+
+TEST(CompareCommand, TheModelIsNearTheRecordedH100) {
+    const Json agreement(run_ctas("compare --json " + recorded));
+    EXPECT_LT(agreement.number("finish_error"), 0.01);
+    EXPECT_GT(agreement.number("placement"), 0.85);
+    EXPECT_GT(
+        Json(run_ctas("compare --json --set throttle=static --set throttle.limit=1 " + recorded))
+            .number("finish_error"),
+        0.1);
+}
+
+TEST(CompareCommand, AFolderAveragesErrorOverKernelsAndPlacementOverWorkloads) {
+    const std::string folder = scratch_path("folder"), header = "kernel,cta,sm,start_ns,end_ns\n";
+    std::filesystem::create_directory(folder);
+    const std::string one = R"({"grid": 1, "block": 32, "cta_us": 100})";
+    scratch_file("folder/x_0.json", R"({"kernels": [)" + one + "]}");
+    scratch_file("folder/x_0.csv", header + "0,0,1,0,125000\n");
+    scratch_file("folder/x_1.json", R"({"kernels": [)" + one + "," + one + "]}");
+    scratch_file("folder/x_1.csv", header + "0,0,0,0,100000\n1,0,0,101000,201000\n");
+    const std::string compare = "compare " + folder + " --set gpu.sms=2 --set gpu.stream_ns=1000";
+    const Json all(run_ctas(compare + " --json --plot " + scratch_path("plot.svg")));
+    EXPECT_NEAR(all.number("finish_error"), 0.2 / 3, 1e-4);
+    EXPECT_NEAR(all.number("placement"), 0.5, 1e-9);
+    EXPECT_EQ(all.text("families/0/name"), "x");
+    EXPECT_TRUE(contains(file_content(scratch_path("plot.svg")), "<title>x_1: "));
+
+    scratch_file("folder/x_1.csv", header + "0,0,0,0,100000\n1,0,0,50000,201000\n");
+    expect_refusal(compare, 1, "x_1.csv");
+}
+
+TEST(Help, EveryCommandHasAnExample) {
+    for (const std::string command : {"run", "occupancy", "compare", "list"}) {
+        EXPECT_TRUE(contains(run_ctas("--help").out, command));
+        EXPECT_TRUE(contains(run_ctas(command + " --help").out, "  ctas " + command));
+    }
+}
+
+} // namespace
