@@ -295,6 +295,58 @@ TEST_F(RealGpu, AMissingDriverOrKernelFileIsUnavailable) {
               CTAS_UNAVAILABLE);
 }
 
+// Sets a variable for as long as it lives.
+struct Variable {
+    Variable(const char *variable, const std::string &value) : name(variable) {
+        if (const char *old = getenv(name)) before = old;
+        setenv(name, value.c_str(), 1);
+    }
+    ~Variable() {
+        before.empty() ? unsetenv(name) : setenv(name, before.c_str(), 1);
+    }
+    const char *name;
+    std::string before;
+};
+
+Outcome run_on_fake(const std::string &arguments) {
+    const Variable path("LD_LIBRARY_PATH", built_path("fake_cuda"));
+    return run_ctas("gpu run " + arguments);
+}
+
+const char *const three_ctas = R"({"grid": 3, "block": 256, "cta_us": 2})";
+
+TEST(RealGpuCommand, RecordsWorkloadsSideBySide) {
+    SKIP_WITHOUT(built_path("ctas_probes.ptx"));
+    const std::string workload = workload_file(three_ctas);
+    const std::string table = scratch_path("both.csv");
+    const Outcome outcome = run_on_fake(workload + " " + workload + " --ctas " + table);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_TRUE(contains(outcome.out, "2 kernels, 6 CTAs, 2.0 us measured"));
+    EXPECT_TRUE(contains(file_content(table), "0,2,2,0,2000\n1,0,0,0,2000\n"));
+}
+
+TEST(RealGpuCommand, KeepsARecordingThatFailsTheCheck) {
+    SKIP_WITHOUT(built_path("ctas_probes.ptx"));
+    const Variable fault("FAKE_CUDA_LOSES_A_CTA", "1");
+    const std::string table = scratch_path("lost.csv");
+    const Outcome outcome = run_on_fake(workload_file(three_ctas) + " --ctas " + table);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(contains(outcome.err, "CTA 1 of kernel 0"));
+    EXPECT_EQ(file_content(table), "kernel,cta,sm,start_ns,end_ns\n0,0,0,0,2000\n0,2,2,0,2000\n");
+}
+
+TEST(RealGpuCommand, ExitsThreeWithoutAGpuAndTwoOnABadCommandLine) {
+    const Variable fault("FAKE_CUDA_HAS_NO_DEVICE", "1");
+    const std::string table = scratch_file("old.csv", "precious");
+    const Outcome outcome = run_on_fake(workload_file(three_ctas) + " --ctas " + table);
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_TRUE(contains(outcome.err, "CUDA_ERROR_NO_DEVICE"));
+    EXPECT_EQ(file_content(table), "precious");
+    EXPECT_EQ(run_on_fake(workload_file(three_ctas)).status, 2);
+    EXPECT_EQ(run_on_fake("--ctas " + table).status, 2);
+    EXPECT_EQ(run_ctas("gpu fly").status, 2);
+}
+
 // What the toolkit's assembler, which is also the driver's, says of a variant.
 std::string assemble(const char *ptx, const probe_variant &variant, const std::string &arch) {
     const std::unique_ptr<char, decltype(&free)> text(probe_ptx_for(ptx, &variant), free);
