@@ -183,9 +183,10 @@ TEST(RunCommand, ALevelWithoutItsMechanismIsPointedOut) {
 }
 
 TEST(RunCommand, ANameStaysText) {
-    const std::string path = scratch_file(
-        "name.json",
-        R"({"kernels": [{"name": "\u001b[2J\"é\n", "grid": 1, "block": 1, "cta_us": 1}]})");
+    const std::string path = scratch_file("name.json", R"([{
+        "ph": "X", "cat": "kernel", "name": "\u001b[2J\"é\n", "ts": 1, "dur": 2,
+        "args": {"stream": 7, "grid": [1, 1, 1], "block": [32, 1, 1], "registers per thread": 16,
+                 "shared memory": 0}}])");
     EXPECT_EQ(Json(run_ctas("run --json " + path)).text("kernels/0/name"), "\033[2J\"é\n");
     EXPECT_TRUE(contains(run_ctas("run " + path).out, "?[2J\"é?"));
 }

@@ -263,7 +263,7 @@ TEST(Contention, ThroughputFallsOnceFootprintsOutgrowTheCache) {
 }
 
 TEST(Contention, TheThrottleSpeedsUpThrashingAndSparesStreaming) {
-    for (const char *gpu : {"", "gpu.sms=15", "gpu.l1_bytes=240000 gpu.dram_gbps=1400"}) {
+    for (const char *gpu : {"", "gpu.sms=100", "gpu.l1_bytes=240000 gpu.dram_gbps=1400"}) {
         const std::string on = std::string(gpu) + " throttle=contention";
         EXPECT_GT(makespan(thrashing(21120), gpu) / makespan(thrashing(21120), on), 1.5) << gpu;
         for (const int bytes : {4096, 49152, 1572864}) {

@@ -54,8 +54,7 @@ ctas_status ctas_sim_launch(ctas_sim *sim) {
     mix_turns(sim);
     sim->stale_turns &= ~(1u << id);
 
-    /* Taking the last id makes a kernel late if it was ready while there was none. */
-    if (sim->free_ids == 0 && ready < sim->now) sim->tally.result->late_launches++;
+    if (ready < sim->no_id_until) sim->tally.result->late_launches++;
 
     const uint32_t priority = ctas_priorities_index(&sim->priorities, kernel->priority);
     ctas_host_describe(sim->settings, kernel, &occupancy, (uint8_t)priority, &sim->in);

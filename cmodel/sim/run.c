@@ -112,6 +112,7 @@ static ctas_status loop(ctas_sim *sim) {
         if (status == CTAS_OK && (input || !out->quiet || !skip)) status = clock_once(sim);
         if (status != CTAS_OK) return status;
         if (out->finish_valid) {
+            if (sim->free_ids == 0) sim->no_id_until = sim->now;
             sim->free_ids |= 1u << out->finish_kernel;
             sim->unfinished--;
         }

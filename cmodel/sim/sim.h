@@ -46,6 +46,7 @@ typedef struct {
     ctas_streams streams;
     size_t unfinished;
     uint32_t free_ids, issuing_ids, stale_turns; /* masks */
+    ctas_cycle no_id_until;                      /* the latest cycle in which every id was taken */
     ctas_live_kernel live[CTAS_MAX_KERNELS];
 
     uint64_t ctas_started;

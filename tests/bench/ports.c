@@ -38,7 +38,8 @@ static ctas_status measure(ctas_dispatcher *rtl, ctas_error *error) {
     }
     if (status != CTAS_OK) return status;
     if (rtl->out.fault != CTAS_FAULT_NONE) return ctas_fail(error, CTAS_FAILED, "the RTL faulted");
-    printf("%u %.4f %.4f\n", latency, (double)issued / (RESIDENT + CYCLES), (double)retired / CYCLES);
+    printf("%u %.4f %.4f\n", latency, (double)issued / (RESIDENT + CYCLES),
+           (double)retired / CYCLES);
     return CTAS_OK;
 }
 
