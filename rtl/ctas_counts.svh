@@ -7,10 +7,6 @@ function automatic logic [CountsW-1:0] counts_all(input logic [CountW-1:0] count
   for (int b = 0; b < CountW; b++) counts_all[b*NumSms+:NumSms] = {NumSms{count[b]}};
 endfunction
 
-function automatic logic [CountW-1:0] count_at(input logic [CountsW-1:0] counts, input int at);
-  for (int b = 0; b < CountW; b++) count_at[b] = counts[b*NumSms+at];
-endfunction
-
 function automatic logic [NumSms-1:0] counts_nonzero(input logic [CountsW-1:0] counts);
   counts_nonzero = '0;
   for (int b = 0; b < CountW; b++) counts_nonzero = counts_nonzero | counts[b*NumSms+:NumSms];

@@ -185,7 +185,8 @@ module ctas_dispatcher #(
       .retire_i(retire), .refunded_i(refunded), .resident_o(resident), .busy_o(busy));
 
   ctas_resources #(.NumSms(NumSms), .NumSlots(NumSlots)) i_resources (
-      .clk_i, .reset_i, .capacity_i(capacity), .resident_i(resident), .busy_i(busy),
+      .clk_i, .reset_i, .capacity_i(capacity), .present_i(present),
+      .resident_i(resident), .busy_i(busy),
       .switch_i(switching), .shape_i(switching ? wanted_shape : shape_q),
       .decide_i(decide), .decide_shape_i(shape_q), .sm_i(sm), .debited_i(debited), .next_o(next),
       .retire_i(retire), .retire_shape_i(retire_shape), .retire_sm_i(retire_sm),

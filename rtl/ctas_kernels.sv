@@ -33,9 +33,8 @@ module ctas_kernels #(
     output logic                      finish_o          // that kernel finishes in this cycle
 );
   localparam int FlightW = $clog2(MostInFlight + 1);
-  localparam int ShapeW = $bits(launch_shape_i);
 
-  logic [ShapeW-1:0] shape_q[NumKernels];
+  logic [`CTAS_SHAPE_BITS-1:0] shape_q[NumKernels];
   logic [31:0] last_cta_q[NumKernels];
   logic [31:0] next_cta_q[NumKernels];
   logic [FlightW-1:0] in_flight_q[NumKernels];

@@ -1,4 +1,4 @@
-// Counts each SM's busy and stalled cycles, and reports them as one sample at the end of each window.
+// Counts each SM's busy and stalled cycles, and reports them as one sample as each window ends.
 // A window in which nothing was counted is not reported, so an idle chip stays quiet.
 module ctas_monitor #(
     parameter int NumSms = 4

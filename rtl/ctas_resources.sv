@@ -14,6 +14,7 @@ module ctas_resources #(
     input logic reset_i,
 
     input ctas_capacity_t                     capacity_i,
+    input logic           [       NumSms-1:0] present_i,
     input logic           [CountW*NumSms-1:0] resident_i,
     input logic           [       NumSms-1:0] busy_i,
 
@@ -78,16 +79,17 @@ module ctas_resources #(
   function automatic logic [CountsW-1:0] measured(input logic [NumSms-1:0] stale);
     logic [CountsW-1:0] staying;
     logic [NumSms-1:0] stays_busy;
-    logic [CountW-1:0] room;
+    logic [CountW-1:0] resident, room;
     staying = counts_step(resident_i, {NumSms{1'b0}}, refunded_i);
     // An SM whose only CTA is replaced in one cycle is never empty, and keeps its setting.
     stays_busy = counts_nonzero(staying) | (busy_i & debited_i);
     measured = room_o;
-    for (int s = 0; s < NumSms; s++) begin
+    for (int unsigned s = 0; s < NumSms; s++) begin
       if (stale[s]) begin
+        for (int b = 0; b < CountW; b++) resident[b] = staying[b*NumSms+s];
         room = room_of(refunded_i[s] ? after_retire : busy_i[s] ? load_q[s] : {LoadW{1'b0}},
                        {next_high[s], next_low[s]},
-                       stays_busy[s] ? setting_q[s] : shape_i.carveout, count_at(staying, s));
+                       stays_busy[s] ? setting_q[s] : shape_i.carveout, resident);
         for (int b = 0; b < CountW; b++) measured[b*NumSms+s] = room[b];
       end
     end
@@ -97,7 +99,7 @@ module ctas_resources #(
     if (reset_i) begin
       room_o <= '0;
     end else if (switch_i || retire_i) begin
-      room_o <= counts_step(measured({NumSms{switch_i}} | refunded_i), {NumSms{1'b0}}, debited_i);
+      room_o <= counts_step(measured(switch_i ? present_i : refunded_i), {NumSms{1'b0}}, debited_i);
     end else if (decide_i) begin
       room_o <= counts_step(room_o, {NumSms{1'b0}}, debited_i);
     end

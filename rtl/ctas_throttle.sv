@@ -35,7 +35,8 @@ module ctas_throttle #(
 
   always_comb begin
     case (3'(mode_i))
-      ctas_pkg::THROTTLE_STATIC: under_limit_o = counts_less(resident_i, counts_all(static_limit_i));
+      ctas_pkg::THROTTLE_STATIC:
+      under_limit_o = counts_less(resident_i, counts_all(static_limit_i));
       ctas_pkg::THROTTLE_CONTENTION: under_limit_o = counts_less(resident_i, limit_o);
       default: under_limit_o = {NumSms{1'b1}};
     endcase

@@ -11,6 +11,7 @@ typedef struct packed {
   logic [4:0]  barriers;
   logic [4:0]  cluster;
 } ctas_shape_t;
+`define CTAS_SHAPE_BITS 49  // Icarus 11 silently gets $bits of a struct port wrong
 
 // What one SM has. It changes only while no kernel is live.
 typedef struct packed {
