@@ -689,7 +689,7 @@ TEST_F(Rules, AnOfferStaysUntilItIsTaken) {
 }
 
 TEST_F(Rules, AKernelFinishesOnceAfterItsLastRetire) {
-    auto retire_one_of = [&](uint32_t ctas) {
+    auto retire_one_of = [&](uint8_t ctas) {
         launch(2, ctas);
         for (uint8_t cta = 0; cta < ctas; cta++) issue(2, cta, 0, cta);
         retire(0, 0);

@@ -94,6 +94,7 @@ typedef struct {
 } idle_proof;
 
 struct ctas_checker {
+    checked_sm sms[CTAS_MAX_SMS];
     ctas_outputs before; /* quiet and the `issue` fields before this edge; all, if it was quiet */
     uint64_t now;
     uint64_t settled; /* all inputs before this were seen: it was quiet, with nothing on offer */
@@ -116,7 +117,6 @@ struct ctas_checker {
     checked_cluster cluster;
     idle_proof idle;
     checked_kernel kernels[CTAS_MAX_KERNELS];
-    checked_sm sms[CTAS_MAX_SMS];
     ctas_shadow shadow;
     uint32_t spent[CTAS_MAX_KERNELS][CTAS_MAX_SMS]; /* local credits; never above `local` */
 };

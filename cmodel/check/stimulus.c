@@ -536,9 +536,9 @@ static void enable_an_sm_if_stopped(ctas_stimulus *s, const ctas_outputs *out) {
 
 static void scribble(ctas_stimulus *s) {
     uint32_t sm = between(s, 0, s->shadow.size.sms - 1);
-#define SCRIBBLE(name, bits)                                                                       \
-    s->in.name = random32(s) >> (32 - (bits)) & UINT32_MAX >> (32 - (bits));
-#define SCRIBBLE_SM(name, bits) SCRIBBLE(name[sm], bits)
+#define NOISE(bits) (random32(s) & UINT32_MAX >> (32 - (bits)))
+#define SCRIBBLE(name, bits) s->in.name = NOISE(bits);
+#define SCRIBBLE_SM(name, bits) s->in.name[sm] = NOISE(bits);
     CTAS_INPUT_PORTS(SCRIBBLE)
     CTAS_SM_INPUT_PORTS(SCRIBBLE_SM)
 }
