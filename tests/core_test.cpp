@@ -12,10 +12,16 @@ namespace {
 
 using List = std::vector<uint32_t>;
 
+ctas_inputs idle(bool issue_ready = true) {
+    ctas_inputs in{};
+    in.issue_ready = issue_ready;
+    return in;
+}
+
 // A launch. With the reset capacities an SM has 64 warp slots, so `warps` sets how many CTAs fit.
 struct Launch : ctas_inputs {
-    Launch(uint8_t id, uint32_t ctas, uint8_t warps = 1) : ctas_inputs{} {
-        launch_valid = issue_ready = true;
+    Launch(uint8_t id, uint32_t ctas, uint8_t warps = 1) : ctas_inputs(idle()) {
+        launch_valid = true;
         launch_kernel = id;
         launch_ctas = ctas;
         launch_warps = warps;
@@ -47,12 +53,6 @@ struct Launch : ctas_inputs {
                        (launch_ctas - 1) % sms + 1 + (active - 1) * sms, active + loose);
     }
 };
-
-ctas_inputs idle(bool issue_ready = true) {
-    ctas_inputs in{};
-    in.issue_ready = issue_ready;
-    return in;
-}
 
 ctas_inputs Read(uint32_t address, ctas_inputs in = idle()) {
     in.reg_valid = true;
