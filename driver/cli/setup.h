@@ -27,8 +27,8 @@ typedef struct {
     int set_count;
 } cli_setup;
 
-/* A cli_option_fn for those three. */
-ctas_status cli_setup_take(void *setup, int option, const char *value, ctas_error *error);
+/* A cli_option_fn for those three, whose `user` is a cli_setup. */
+ctas_status cli_setup_take(void *user, int option, const char *value, ctas_error *error);
 
 typedef struct {
     ctas_workload *workload;

@@ -16,7 +16,7 @@ void ctas_settings_free(ctas_settings *settings); /* NULL is safe */
 
 /* Sets one of the keys that `ctas list keys` shows, such as "policy", "credits" or "gpu.sms". On
    failure nothing changes. */
-ctas_status ctas_settings_set(ctas_settings *settings, const char *key, const char *value,
+ctas_status ctas_settings_set(ctas_settings *settings, const char *name, const char *value,
                               ctas_error *error);
 
 typedef struct {
