@@ -131,6 +131,45 @@ TEST(RunCommand, SeveralWorkloadsRunSideBySide) {
     EXPECT_EQ(run.number("kernels/1/workload"), 1);
 }
 
+TEST(RunCommand, SharingIsMeasuredAgainstEachWorkloadAlone) {
+    // The first fills the GPU for 100 us. The second waits for it, and then takes its own 50.
+    const std::string full =
+        scratch_file("full.json", R"({"kernels": [{"grid": 264, "block": 1024, "cta_us": 100}]})");
+    const std::string chain = scratch_file("chain.json", R"({"kernels": [
+        {"name": "a", "grid": 1, "block": 32, "cta_us": 20},
+        {"grid": 1, "block": 32, "cta_us": 30, "stream": 1, "after": "a"}]})");
+    const std::string arguments = "run --set gpu.stream_ns=0 " + full + " " + chain;
+    const Json run(run_ctas(arguments + " --json"));
+    EXPECT_NEAR(run.number("workloads/0/slowdown"), 1, 0.01);
+    EXPECT_NEAR(run.number("workloads/1/alone_us"), 50, 0.1);
+    EXPECT_NEAR(run.number("workloads/1/together_us"), 150, 0.5);
+    EXPECT_NEAR(run.number("workloads/1/slowdown"), 3, 0.01);
+    EXPECT_NEAR(run.number("sharing/time_ratio"), 1, 0.01);
+    EXPECT_NEAR(run.number("sharing/throughput"), 1.33, 0.01);
+    EXPECT_NEAR(run.number("sharing/fairness"), 0.33, 0.01);
+    const Outcome table = run_ctas(arguments);
+    EXPECT_TRUE(contains(table.out, "throughput  1.33 of a possible 2"));
+    EXPECT_EQ(table.err, "");
+    EXPECT_FALSE(contains(run_ctas("run " + full).out, "throughput"));
+}
+
+TEST(RunCommand, WorkloadsThatTakeNoTimeHaveAFiniteSlowdown) {
+    const std::string none =
+        scratch_file("none.json", R"({"kernels": [{"grid": 1, "block": 32, "cta_us": 0}]})");
+    EXPECT_EQ(Json(run_ctas("run --json " + none + " " + none)).number("workloads/0/slowdown"), 1);
+}
+
+TEST(RunCommand, TracesSideBySideSayWhatIsAssumed) {
+    const std::string gappy = "docs/results/h200/models/encoder_short.json.gz ";
+    const std::string dense = "docs/results/h200/models/mlp_small_batch.json.gz ";
+    const std::string notes = run_ctas("run " + gappy + dense).err;
+    EXPECT_TRUE(contains(notes, "no bytes or arithmetic"));
+    EXPECT_TRUE(contains(notes, "encoder_short.json.gz: no kernel runs for 28%"));
+    EXPECT_FALSE(contains(notes, "mlp_small_batch"));
+    EXPECT_TRUE(contains(run_ctas("run " + dense + pair_workload()).err, "not to slow each other"));
+    EXPECT_EQ(run_ctas("run " + gappy).err, "");
+}
+
 TEST(RunCommand, EveryBackendWritesTheSameTable) {
     SKIP_WITHOUT(built_path("libctas_rtl.so"));
     const std::string run = "run --json " + pair_workload() + " --ctas " + scratch_path("t.csv");

@@ -30,6 +30,11 @@ static ctas_status apply(ctas_settings *settings, const std::string &keys, ctas_
 
 Simulated simulate_file(const std::string &path, const std::string &keys,
                         ctas_dispatcher *dispatcher, bool keep_rows) {
+    return simulate_files({path}, keys, dispatcher, keep_rows);
+}
+
+Simulated simulate_files(const std::vector<std::string> &paths, const std::string &keys,
+                         ctas_dispatcher *dispatcher, bool keep_rows) {
     Simulated run;
     ctas_error error{};
     ctas_gpu gpu;
@@ -43,7 +48,9 @@ Simulated simulate_file(const std::string &path, const std::string &keys,
     ctas_result *result = nullptr;
 
     // Reading and setting must work: a test that expects a failure means one of the run.
-    EXPECT_EQ(ctas_workload_read(workload, path.c_str(), &gpu, &error), CTAS_OK) << error.message;
+    for (const std::string &path : paths)
+        EXPECT_EQ(ctas_workload_read(workload, path.c_str(), &gpu, &error), CTAS_OK)
+            << error.message;
     EXPECT_EQ(apply(settings, keys, &error), CTAS_OK) << error.message;
     run.status = ctas_run(workload, settings, &hooks, &result, &error);
     if (run.status == CTAS_OK) {

@@ -25,6 +25,10 @@ extern const std::string NO_LATENCY;
 Simulated simulate_file(const std::string &path, const std::string &keys = "",
                         ctas_dispatcher *dispatcher = nullptr, bool keep_rows = true);
 
+// Several files side by side.
+Simulated simulate_files(const std::vector<std::string> &paths, const std::string &keys = "",
+                         ctas_dispatcher *dispatcher = nullptr, bool keep_rows = true);
+
 // `kernels` is what goes between the brackets of a workload file.
 Simulated simulate(const std::string &kernels, const std::string &keys = "",
                    ctas_dispatcher *dispatcher = nullptr);

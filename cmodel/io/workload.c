@@ -125,6 +125,40 @@ ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const 
     return status;
 }
 
+/* `first` is the first kernel of the same read, and is at `position`. */
+static bool add_renumbered(ctas_workload *part, const ctas_kernel *kernel, const ctas_kernel *first,
+                           size_t position) {
+    ctas_arena *arena = &((kept_source *)part->sources.items)->arena;
+    ctas_kernel *copy = ctas_vector_grow(&part->kernels, 1, sizeof *copy);
+    if (!copy) return false;
+    *copy = *kernel;
+    copy->source = 0;
+    copy->stream -= first->stream;
+    if (copy->stream >= part->streams) part->streams = copy->stream + 1;
+    if (kernel->after_count == 0) return true;
+    uint32_t *after = ctas_arena_copy(arena, kernel->after, kernel->after_count * sizeof *after);
+    if (!after) return false;
+    for (size_t i = 0; i < kernel->after_count; i++) after[i] -= (uint32_t)position;
+    copy->after = after;
+    return true;
+}
+
+ctas_workload *ctas_workload_part(const ctas_workload *whole, size_t source) {
+    ctas_workload *part = source < whole->sources.count ? ctas_workload_new() : NULL;
+    kept_source *kept = part ? ctas_vector_grow(&part->sources, 1, sizeof *kept) : NULL;
+    bool good = kept != NULL;
+    if (good) *kept = (kept_source){.span_us = ctas_workload_recorded_span_us(whole, source)};
+    const ctas_kernel *kernels = whole->kernels.items;
+    for (size_t k = 0; good && k < whole->kernels.count; k++) {
+        const size_t first = k - part->kernels.count;
+        if (kernels[k].source == source)
+            good = add_renumbered(part, &kernels[k], &kernels[first], first);
+    }
+    if (good) return part;
+    ctas_workload_free(part);
+    return NULL;
+}
+
 size_t ctas_workload_size(const ctas_workload *workload) {
     return workload->kernels.count;
 }

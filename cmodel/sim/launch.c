@@ -29,6 +29,13 @@ static double mean_cta_time(const ctas_sim *sim, const ctas_kernel *kernel, uint
     return cycles > 1 ? cycles : 1;
 }
 
+/* How long before a kernel's end the next in its stream may have to be launched. */
+static ctas_cycle notice_for_next(const ctas_sim *sim, uint32_t position) {
+    const size_t next = sim->streams.entries[position].next_in_stream;
+    const double gap_us = next != 0 ? ctas_workload_kernel(sim->workload, next)->gap_us : 0;
+    return ctas_cycles(CTAS_LAUNCH_TO_OFFER - gap_us * sim->settings->gpu.clock_mhz);
+}
+
 ctas_status ctas_sim_launch(ctas_sim *sim) {
     const ctas_gpu *gpu = &sim->settings->gpu;
     const ctas_cycle ready = ctas_streams_next(&sim->streams);
@@ -51,6 +58,8 @@ ctas_status ctas_sim_launch(ctas_sim *sim) {
                            .slice_time = ctas_host_slice_time(sim->settings, &occupancy,
                                                               mean_cta_time(sim, kernel, id)),
                            .ready = ready};
+    ctas_traced_launch(&sim->traced, id, kernel, occupancy.ctas_per_sm,
+                       notice_for_next(sim, position));
     mix_turns(sim);
     sim->stale_turns &= ~(1u << id);
 

@@ -50,7 +50,8 @@ static ctas_status stuck(const ctas_sim *sim) {
         if (!(sim->free_ids >> id & 1) && (oldest == NULL || sim->live[id].ready < oldest->ready))
             oldest = &sim->live[id];
     /* Otherwise only a time that saturated leaves nothing to happen. */
-    if (oldest == NULL || sim->progress.resident > 0) return ctas_sim_too_long(sim);
+    if (oldest == NULL || sim->progress.resident > 0 || sim->traced.running != 0)
+        return ctas_sim_too_long(sim);
     return ctas_fail(sim->error, CTAS_FAILED,
                      "cycle %" PRIu64 ": the workload is stuck at kernel \"%.80s\" (%s:%" PRIu64
                      "): %s",
@@ -71,6 +72,15 @@ static ctas_status advance_work(ctas_sim *sim) {
     return status;
 }
 
+static ctas_status settle_traced(ctas_sim *sim) {
+    ctas_status status = CTAS_OK;
+    ctas_cycle end = 0;
+    for (uint32_t place;
+         status == CTAS_OK && ctas_traced_step(&sim->traced, sim->now, &place, &end);)
+        status = ctas_sim_cta_ends(sim, place, end);
+    return status;
+}
+
 static ctas_cycle next_work(const ctas_sim *sim) {
     return ctas_earlier(ctas_progress_next(&sim->progress), sim->next_sample);
 }
@@ -83,6 +93,7 @@ static inline ctas_status drive_inputs(ctas_sim *sim) {
     in->issue_ready = sim->next_issue >> CTAS_ISSUE_BITS <= sim->now;
     if (ctas_retires_next(&sim->retires) <= sim->now) ctas_sim_cta_retires(sim);
     if (out->issue_valid && in->issue_ready) status = ctas_sim_cta_starts(sim, out);
+    if (status == CTAS_OK && sim->traced.next <= sim->now) status = settle_traced(sim);
     if (status == CTAS_OK && next_work(sim) <= sim->now) status = advance_work(sim);
     if (status == CTAS_OK && ctas_sim_next_launch(sim) <= sim->now) status = ctas_sim_launch(sim);
     if (sim->stale_turns != 0) ctas_sim_write_turn(sim);
@@ -99,7 +110,8 @@ static inline ctas_cycle next_event(const ctas_sim *sim) {
     if (sim->stale_turns != 0) return sim->now;
     const ctas_cycle issue =
         sim->dispatcher->out.issue_valid ? sim->next_issue >> CTAS_ISSUE_BITS : CTAS_NEVER;
-    return ctas_earlier(ctas_earlier(issue, ctas_retires_next(&sim->retires)),
+    const ctas_cycle retire = ctas_earlier(ctas_retires_next(&sim->retires), sim->traced.next);
+    return ctas_earlier(ctas_earlier(issue, retire),
                         ctas_earlier(next_work(sim), ctas_sim_next_launch(sim)));
 }
 
@@ -174,6 +186,7 @@ static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     sim->issue_interval = ctas_cycles(gpu->issue_ns * cycles_per_ns * (1 << CTAS_ISSUE_BITS));
     sim->retire_delay = ctas_cycles(gpu->refill_ns * cycles_per_ns - CTAS_RETIRE_TO_OFFER);
     sim->next_sample = CTAS_NEVER;
+    ctas_traced_init(&sim->traced, settings, sim->workload);
     ctas_progress_init(&sim->progress, gpu, settings->tolerance_ppm / 1e6,
                        settings->throttle == CTAS_THROTTLE_CONTENTION);
 

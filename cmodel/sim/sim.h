@@ -8,6 +8,7 @@
 #include "sim/retires.h"
 #include "sim/streams.h"
 #include "sim/tally.h"
+#include "sim/traced.h"
 
 #include <ctas/checker.h>
 
@@ -57,6 +58,7 @@ typedef struct {
     ctas_resident residents[CTAS_PLACES];
     ctas_progress progress;
     ctas_tally tally;
+    ctas_traced traced;
 } ctas_sim;
 
 enum { CTAS_ISSUE_BITS = 12 };

@@ -51,6 +51,10 @@ static inline ctas_status ctas_sim_cta_starts(ctas_sim *sim, const ctas_outputs 
         sim->hooks.on_progress(sim->hooks.progress_user, sim->ctas_started,
                                sim->tally.result->ctas);
 
+    if (sim->traced.ids >> id & 1) {
+        ctas_traced_start(&sim->traced, sim->now, id, place);
+        return CTAS_OK;
+    }
     const double size = kernel->spread > 0
                             ? ctas_cta_scale(settings->seed, live->position, index, kernel->spread)
                             : 1;
@@ -74,6 +78,8 @@ static inline void ctas_sim_cta_retires(ctas_sim *sim) {
     sim->in.retire_sm = (uint8_t)(place / CTAS_MAX_SLOTS);
     sim->in.retire_slot = (uint8_t)(place % CTAS_MAX_SLOTS);
     ctas_tally_cta_end(&sim->tally, sim->in.retire_sm, sim->residents[place].end);
+    const uint32_t id = sim->residents[place].kernel;
+    if (sim->traced.ids >> id & 1) ctas_traced_retire(&sim->traced, sim->now, id);
 }
 
 #endif

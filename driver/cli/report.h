@@ -2,7 +2,7 @@
 #ifndef CTAS_CLI_REPORT_H
 #define CTAS_CLI_REPORT_H
 
-#include "cli/setup.h"
+#include "cli/sharing.h"
 
 #include <ctas/run.h>
 
@@ -13,6 +13,7 @@ typedef struct {
     int path_count;
     const char *backend;
     bool lockstep;
+    const cli_sharing *sharing;
 } cli_report;
 
 /* One workload's kernels, from the first start to the last end. */

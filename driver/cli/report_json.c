@@ -41,6 +41,7 @@ static void put_workloads(yajl_gen json, const cli_report *report) {
         cli_json_text(json, "file", report->paths[w]);
         cli_json_real(json, "span_us", cli_report_span_us(report, w));
         if (recorded >= 0) cli_json_real(json, "recorded_span_us", recorded);
+        cli_sharing_put_workload(json, report->sharing, w);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
@@ -87,6 +88,7 @@ ctas_status cli_report_json(const cli_report *report, ctas_error *error) {
         yajl_gen_map_close(json);
     }
     put_workloads(json, report);
+    cli_sharing_put(json, report->sharing);
     put_kernels(json, report);
     put_chip(json, report->result);
     cli_json_object(json, "settings");

@@ -205,5 +205,6 @@ ctas_status cli_report_table(const cli_report *report, bool every_kernel, ctas_e
         printf("lockstep    C model and RTL agreed on every port in all %" PRIu64
                " clocked cycles\n",
                result->cycles);
+    cli_sharing_print(report->sharing);
     return CTAS_OK;
 }

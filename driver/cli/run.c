@@ -11,7 +11,7 @@
 static const char help[] =
     "usage: ctas run WORKLOAD... [options]\n\n"
     "Simulates workload files and PyTorch profiler traces, gzipped or not. Several run side by\n"
-    "side, each on streams of its own.\n\n" CLI_SETUP_HELP
+    "side, each on streams of its own, and then alone, to give slowdowns.\n\n" CLI_SETUP_HELP
     "  --backend NAME    c (default), rtl, or lockstep: both, compared in every cycle\n"
     "  --ctas FILE.csv   write each CTA's SM, start and end\n"
     "  --all             list every launch, however many there are\n"
@@ -136,6 +136,9 @@ ctas_status cli_run(int argc, char **argv, ctas_error *error) {
         status = simulate(&options, &job, &result, error);
         if (status == CTAS_FAILED) add_command(error, argc, argv);
     }
+    cli_sharing sharing = {0};
+    if (status == CTAS_OK)
+        status = cli_sharing_open(&sharing, &job, result, files.words, files.count, error);
     if (status == CTAS_OK) {
         if (result->late_launches > 0)
             cli_say("%" PRIu64 " kernels waited because the dispatcher's kernel table was full; a "
@@ -143,10 +146,12 @@ ctas_status cli_run(int argc, char **argv, ctas_error *error) {
                     result->late_launches);
         const cli_report report = {
             &job,        result,          files.words,
-            files.count, options.backend, !strcmp(options.backend, "lockstep")};
+            files.count, options.backend, !strcmp(options.backend, "lockstep"),
+            &sharing};
         status = options.json ? cli_report_json(&report, error)
                               : cli_report_table(&report, options.all, error);
     }
+    cli_sharing_close(&sharing);
     ctas_result_free(result);
     cli_job_close(&job);
     return status;

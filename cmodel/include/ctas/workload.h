@@ -57,6 +57,10 @@ void ctas_workload_free(ctas_workload *workload); /* NULL is safe */
 ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const ctas_gpu *assumed,
                                ctas_error *error);
 
+/* The kernels of read number `source`, as if nothing else had been read, and without the notes.
+   Free it before `whole`. NULL without memory, or if there was no such read. */
+ctas_workload *ctas_workload_part(const ctas_workload *whole, size_t source);
+
 size_t ctas_workload_size(const ctas_workload *workload);
 size_t ctas_workload_streams(const ctas_workload *workload);
 
