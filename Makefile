@@ -12,13 +12,13 @@ CXXFLAGS ?= -O1
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla $(WERROR)
-PUBLIC := -D_XOPEN_SOURCE=700 -Icmodel/include
+PUBLIC := -D_XOPEN_SOURCE=700 -Icmodel/include -Ikernels/include
 # Static, so that the command runs on a GPU host that has neither library.
 LDLIBS := -l:libyajl_s.a -l:libz.a -lm -ldl
 
 LIB_SOURCES := $(wildcard $(addprefix cmodel/,$(addsuffix /*.c,base check core gpu io sim)))
 CLI_SOURCES := $(wildcard driver/cli/*.c)
-GPU_SOURCES := $(wildcard driver/gpu/*.c)
+GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 # A second make sees the tools that were just installed. It uses every core unless -j was given.

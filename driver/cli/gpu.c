@@ -1,5 +1,5 @@
 /* `ctas gpu`: the commands that need a real GPU. */
-#include "cli/cli.h"
+#include "cli/gpu.h"
 
 #include "gpu/probes.h"
 #include "gpu/record.h"
@@ -17,6 +17,8 @@ enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 3600 };
 
 static const char help[] =
     "usage: ctas gpu run WORKLOAD... --ctas FILE.csv[.gz] [options]\n"
+    "       ctas gpu capture DIR [options]  (see its own --help)\n"
+    "       ctas gpu check [options]        (likewise)\n"
     "\n"
     "Runs workloads side by side on the first visible GPU, as real kernels of the same shapes,\n"
     "records each CTA's SM, start and end, and checks the recording.\n"
@@ -40,7 +42,7 @@ static ctas_status take_option(void *user, int option, const char *value, ctas_e
     return cli_number("--max-seconds", value, MOST_SECONDS, &asked->max_seconds, error);
 }
 
-static void say_note(void *user, const char *sentence) {
+void cli_say_note(void *user, const char *sentence) {
     (void)user;
     cli_say("%s", sentence);
 }
@@ -99,8 +101,9 @@ static ctas_status record_and_judge(const gpu_job *job, const char *path, ctas_e
     return status;
 }
 
-static ctas_status run_on(const gpu_device *device, const request *asked, const char *ptx,
+static ctas_status run_on(const gpu_device *device, const char *ptx, const void *user,
                           ctas_error *error) {
+    const request *asked = user;
     ctas_gpu gpu;
     ctas_status status = asked->gpu != NULL ? ctas_gpu_load(&gpu, asked->gpu, error)
                                             : ctas_gpu_identify(&gpu, device->name, device->arch,
@@ -109,13 +112,13 @@ static ctas_status run_on(const gpu_device *device, const request *asked, const 
     if (status == CTAS_OK)
         status = cli_read_workloads(asked->workloads.words, asked->workloads.count, &gpu, &workload,
                                     error);
-    const gpu_job job = {device, &gpu, workload, ptx, asked->max_seconds, {say_note, NULL}};
+    const gpu_job job = {device, &gpu, workload, ptx, asked->max_seconds, {cli_say_note, NULL}};
     if (status == CTAS_OK) status = record_and_judge(&job, asked->table, error);
     ctas_workload_free(workload);
     return status;
 }
 
-static ctas_status run_on_first_gpu(const request *asked, ctas_error *error) {
+ctas_status cli_on_first_gpu(cli_gpu_fn action, const void *user, ctas_error *error) {
     cuda_calls cuda;
     gpu_device device;
     ctas_status status = cuda_calls_load(&cuda, "libcuda.so.1", error);
@@ -126,13 +129,16 @@ static ctas_status run_on_first_gpu(const request *asked, ctas_error *error) {
     char *ptx = NULL;
     status = cli_part_path("ctas_probes.ptx", path, sizeof path, error);
     if (status == CTAS_OK) status = probe_ptx_read(path, &ptx, error);
-    if (status == CTAS_OK) status = run_on(&device, asked, ptx, error);
+    if (status == CTAS_OK) status = action(&device, ptx, user, error);
     free(ptx);
     gpu_device_close(&device);
     return status;
 }
 
 ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
+    if (argc > 1 && strcmp(argv[1], "capture") == 0)
+        return cli_gpu_capture(argc - 1, argv + 1, error);
+    if (argc > 1 && strcmp(argv[1], "check") == 0) return cli_gpu_check(argc - 1, argv + 1, error);
     static const struct option options[] = {{"ctas", required_argument, NULL, 'c'},
                                             {"gpu", required_argument, NULL, 'g'},
                                             {"max-seconds", required_argument, NULL, 'm'},
@@ -144,11 +150,13 @@ ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
         cli_parse(argc, argv, options, help, take_option, &asked, operands, error);
     if (status != CTAS_OK || operands->helped) return status;
     if (operands->count == 0 || strcmp(operands->words[0], "run") != 0)
-        return ctas_fail(error, CTAS_BAD_INPUT, "\"gpu\" must be followed by \"run\"; see --help");
+        return ctas_fail(
+            error, CTAS_BAD_INPUT,
+            "\"gpu\" must be followed by \"run\", \"capture\" or \"check\"; see --help");
     operands->words++;
     operands->count--;
     if (operands->count == 0) return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs a workload");
     if (asked.table == NULL)
         return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs --ctas FILE, for the recording");
-    return run_on_first_gpu(&asked, error);
+    return cli_on_first_gpu(run_on, &asked, error);
 }
