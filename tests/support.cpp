@@ -53,12 +53,16 @@ bool exists(const std::string &path) {
     return fs::exists(path);
 }
 
-Outcome run_ctas(const std::string &arguments) {
+Outcome run_shell(const std::string &line) {
     const std::string out = scratch_path("stdout");
     const std::string err = scratch_path("stderr");
-    const std::string command = built_path("ctas") + " >" + out + " 2>" + err + " " + arguments;
+    const std::string command = "exec >" + out + " 2>" + err + "; " + line;
     const int status = std::system(command.c_str()); // NOLINT(cert-env33-c): as a user's shell does
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, file_content(out), file_content(err)};
+}
+
+Outcome run_ctas(const std::string &arguments) {
+    return run_shell(built_path("ctas") + " " + arguments);
 }
 
 testing::AssertionResult contains(const std::string &text, const std::string &part) {

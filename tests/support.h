@@ -28,6 +28,9 @@ struct Outcome {
     std::string err;
 };
 
+// Runs a line of the shell.
+Outcome run_shell(const std::string &line);
+
 // Runs the built command, with arguments as a shell would split them.
 Outcome run_ctas(const std::string &arguments);
 
