@@ -6,22 +6,29 @@
 
 #include <ctas/recording.h>
 
+#include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, MOST_SECONDS = 3600 };
 
 static const char help[] =
     "usage: ctas gpu run WORKLOAD... --ctas FILE.csv[.gz] [options]\n"
+    "       ctas gpu run FOLDER [options]\n"
     "       ctas gpu capture DIR [options]  (see its own --help)\n"
     "       ctas gpu check [options]        (likewise)\n"
+    "       ctas gpu random DIR [options]   (likewise)\n"
     "\n"
     "Runs workloads side by side on the first visible GPU, as real kernels of the same shapes,\n"
-    "records each CTA's SM, start and end, and checks the recording.\n"
+    "records each CTA's SM, start and end, and checks the recording. In a folder, each\n"
+    "NAME.json that has no recording yet runs by itself, and is recorded as NAME.csv.gz.\n"
     "\n"
     "  --ctas FILE      where the CTA table goes\n"
     "  --gpu NAME|FILE  the limits to check against (default: the preset for the device)\n"
@@ -118,6 +125,50 @@ static ctas_status run_on(const gpu_device *device, const char *ptx, const void 
     return status;
 }
 
+static int is_workload(const struct dirent *entry) {
+    const char *ending = strrchr(entry->d_name, '.');
+    return entry->d_name[0] != '.' && ending != NULL && strcmp(ending, ".json") == 0;
+}
+
+static ctas_status run_entry(const gpu_device *device, request asked, const char *name,
+                             const char *ptx, ctas_error *error) {
+    const char *folder = asked.workloads.words[0];
+    const int stem = (int)(strlen(name) - strlen(".json"));
+    char workload[PATH_MAX], plain[PATH_MAX], table[PATH_MAX];
+    snprintf(workload, sizeof workload, "%s/%s", folder, name);
+    snprintf(plain, sizeof plain, "%s/%.*s.csv", folder, stem, name);
+    snprintf(table, sizeof table, "%s/%.*s.csv.gz", folder, stem, name);
+    if (access(plain, F_OK) == 0 || access(table, F_OK) == 0) {
+        cli_say("%s is left out: it has a recording", workload);
+        return CTAS_OK;
+    }
+    asked.workloads.words = (char *[]){workload};
+    asked.table = table;
+    return run_on(device, ptx, &asked, error);
+}
+
+static ctas_status run_folder(const gpu_device *device, const char *ptx, const void *user,
+                              ctas_error *error) {
+    const request *asked = user;
+    const char *folder = asked->workloads.words[0];
+    struct dirent **entries = NULL;
+    const int found = scandir(folder, &entries, is_workload, alphasort);
+    if (found < 0) return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", folder, strerror(errno));
+    ctas_status status =
+        found > 0 ? CTAS_OK : ctas_fail(error, CTAS_BAD_INPUT, "%s holds no NAME.json", folder);
+    for (int i = 0; i < found; i++) {
+        if (status == CTAS_OK) status = run_entry(device, *asked, entries[i]->d_name, ptx, error);
+        free(entries[i]);
+    }
+    free((void *)entries);
+    return status;
+}
+
+static bool is_one_folder(const cli_operands *operands) {
+    struct stat file;
+    return operands->count == 1 && stat(operands->words[0], &file) == 0 && S_ISDIR(file.st_mode);
+}
+
 ctas_status cli_on_first_gpu(cli_gpu_fn action, const void *user, ctas_error *error) {
     cuda_calls cuda;
     gpu_device device;
@@ -139,6 +190,8 @@ ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
     if (argc > 1 && strcmp(argv[1], "capture") == 0)
         return cli_gpu_capture(argc - 1, argv + 1, error);
     if (argc > 1 && strcmp(argv[1], "check") == 0) return cli_gpu_check(argc - 1, argv + 1, error);
+    if (argc > 1 && strcmp(argv[1], "random") == 0)
+        return cli_gpu_random(argc - 1, argv + 1, error);
     static const struct option options[] = {{"ctas", required_argument, NULL, 'c'},
                                             {"gpu", required_argument, NULL, 'g'},
                                             {"max-seconds", required_argument, NULL, 'm'},
@@ -150,13 +203,17 @@ ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
         cli_parse(argc, argv, options, help, take_option, &asked, operands, error);
     if (status != CTAS_OK || operands->helped) return status;
     if (operands->count == 0 || strcmp(operands->words[0], "run") != 0)
-        return ctas_fail(
-            error, CTAS_BAD_INPUT,
-            "\"gpu\" must be followed by \"run\", \"capture\" or \"check\"; see --help");
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "\"gpu\" must be followed by \"run\", \"capture\", \"check\" or "
+                         "\"random\"; see --help");
     operands->words++;
     operands->count--;
     if (operands->count == 0) return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs a workload");
-    if (asked.table == NULL)
+    const bool folder = is_one_folder(operands);
+    if (asked.table != NULL && folder)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "a folder takes no --ctas: its recordings go in it");
+    if (asked.table == NULL && !folder)
         return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs --ctas FILE, for the recording");
-    return cli_on_first_gpu(run_on, &asked, error);
+    return cli_on_first_gpu(folder ? run_folder : run_on, &asked, error);
 }

@@ -6,6 +6,7 @@
 #include "gpu/device.h"
 
 ctas_status cli_gpu_capture(int argc, char **argv, ctas_error *error);
+ctas_status cli_gpu_random(int argc, char **argv, ctas_error *error);
 ctas_status cli_gpu_check(int argc, char **argv, ctas_error *error);
 
 typedef ctas_status (*cli_gpu_fn)(const gpu_device *device, const char *ptx, const void *user,
