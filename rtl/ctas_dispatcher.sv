@@ -38,12 +38,12 @@ module ctas_dispatcher #(
   logic [31:0] addressed_turn;
 
   // Kernels
-  logic [NumKernels-1:0] live, pending, urgent, head;
+  logic [NumKernels-1:0] live, pending, passed, urgent, head;
   logic [KernelW-1:0] wanted, current_q;
   logic wanted_valid, current_valid_q;
   ctas_shape_t wanted_shape, shape_q;
   logic [31:0] cta;
-  logic last, in_flight, in_cluster, cluster_open, pass;
+  logic ready, last, in_flight, in_cluster, cluster_open, spares, pass;
 
   // SMs
   logic [CountW*NumSms-1:0] resident, room, limit;
@@ -123,7 +123,7 @@ module ctas_dispatcher #(
     quiet_o <= reset_i || !(is_event || switching || pass);
 
     if (reset_i || pending == '0) why_o <= ctas_pkg::WHY_EMPTY;
-    else if (urgent == '0) why_o <= ctas_pkg::WHY_DEPENDENCY;
+    else if (!ready) why_o <= ctas_pkg::WHY_DEPENDENCY;
     else if (switching) why_o <= ctas_pkg::WHY_SWITCH;
     else if (refuse) why_o <= why_refused;
     else if (decide) why_o <= ctas_pkg::WHY_DECIDED;
@@ -163,16 +163,17 @@ module ctas_dispatcher #(
       .clk_i, .reset_i,
       .launch_i(launch), .launch_kernel_i(launch_kernel),
       .launch_after_i(launch_after_i[NumKernels-1:0]), .launch_priority_i,
-      .live_i(live), .pending_i(pending), .urgent_o(urgent), .head_o(head));
+      .live_i(live), .pending_i(pending), .passed_i(passed),
+      .ready_o(ready), .urgent_o(urgent), .head_o(head));
 
   ctas_turns #(.NumKernels(NumKernels)) i_turns (
       .clk_i, .reset_i, .slices_i(slices), .bypass_limit_i(bypass_limit),
       .launch_i(launch), .launch_kernel_i(launch_kernel), .launch_turn_i,
       .write_i(turn_write), .address_i(reg_address_i[KernelW-1:0]), .data_i(reg_data_i),
-      .data_o(addressed_turn),
+      .data_o(addressed_turn), .passed_o(passed),
       .urgent_i(urgent), .head_i(head), .current_i(current_q), .in_cluster_i(in_cluster),
       .wanted_valid_o(wanted_valid), .wanted_o(wanted),
-      .event_i(is_event), .refuse_i(refuse), .decide_i(decide), .last_i(last),
+      .event_i(is_event), .refuse_i(refuse), .spares_i(spares), .decide_i(decide), .last_i(last),
       .cluster_open_i(cluster_open), .pass_o(pass));
 
   // ---- 2. Narrow the SMs ----
@@ -195,7 +196,7 @@ module ctas_dispatcher #(
   ctas_throttle #(.NumSms(NumSms), .NumSlots(NumSlots)) i_throttle (
       .clk_i, .restart_i(reset_i || throttle_write || finish || (decide && cta == '0)),
       .mode_i(throttle), .static_limit_i(static_limit), .tuning_i(tuning), .present_i(present),
-      .resident_i(resident), .ready_i(urgent != '0),
+      .resident_i(resident), .ready_i(ready),
       .sample_valid_i, .sample_busy_i, .sample_memory_i, .sample_interconnect_i,
       .limit_o(limit), .under_limit_o(under_limit));
 
@@ -207,16 +208,17 @@ module ctas_dispatcher #(
 
   ctas_narrow #(.NumSms(NumSms), .NumSlots(NumSlots)) i_narrow (
       .clk_i, .reset_i,
-      .usable_i(present & enabled), .room_i(room), .under_limit_i(under_limit),
+      .present_i(present), .enabled_i(enabled), .backfill_i(passed != '0),
+      .room_i(room), .under_limit_i(under_limit),
       .credited_i(credited), .in_flight_i(in_flight), .cluster_i(shape_q.cluster), .group_i(group),
-      .candidates_o(candidates), .why_o(why_refused),
+      .candidates_o(candidates), .why_o(why_refused), .refuse_i(refuse), .spares_o(spares),
       .decide_i(decide), .last_i(last), .picked_i(picked),
       .in_cluster_o(in_cluster), .cluster_open_o(cluster_open));
 
   // ---- 3. Pick one ----
 
   ctas_pick #(.NumSms(NumSms), .NumSlots(NumSlots)) i_pick (
-      .clk_i, .reset_i, .most_room_i(most_room), .ranked_i(shape_q.cluster <= 5'd1),
+      .clk_i, .reset_i, .most_room_i(most_room), .ranked_i(!in_cluster),
       .candidates_i(candidates), .room_i(room), .rank_i(rank),
       .picked_o(picked), .sm_o(sm), .decide_i(decide));
 endmodule

@@ -1,5 +1,6 @@
 // Narrows the SMs to the candidates for the current kernel's next CTA, or says why none is left.
-// A cluster's candidates are fixed by its first CTA, and kept here until its last.
+// A cluster's candidates are fixed by its first CTA, and kept here until its last. The spare SMs
+// are those in groups too small for the clusters that wait ahead.
 module ctas_narrow #(
     parameter int NumSms = 4,
     parameter int NumSlots = 8,
@@ -8,7 +9,9 @@ module ctas_narrow #(
     input logic clk_i,
     input logic reset_i,
 
-    input logic [       NumSms-1:0] usable_i,       // present and enabled
+    input logic [       NumSms-1:0] present_i,
+    input logic [       NumSms-1:0] enabled_i,
+    input logic                     backfill_i,     // only the spare SMs are open
     input logic [CountW*NumSms-1:0] room_i,
     input logic [       NumSms-1:0] under_limit_i,
     input logic [       NumSms-1:0] credited_i,
@@ -18,6 +21,9 @@ module ctas_narrow #(
 
     output logic [NumSms-1:0] candidates_o,
     output logic [       2:0] why_o,         // if there are none
+
+    input  logic refuse_i,
+    output logic spares_o,  // the refused kernel could never use some open SM
 
     input  logic              decide_i,
     input  logic              last_i,         // the decision ends the grid
@@ -51,7 +57,7 @@ module ctas_narrow #(
     end
   endfunction
 
-  logic [NumSms-1:0] cluster_sms_q;
+  logic [NumSms-1:0] cluster_sms_q, spare_q, open, spare;
   logic [4:0] cluster_left_q, cluster_left;
   logic [NumSms-1:0] roomy, allowed, credited;
   logic begins_cluster;
@@ -59,11 +65,16 @@ module ctas_narrow #(
   assign in_cluster_o   = cluster_left_q != '0;
   assign begins_cluster = cluster_i > 5'd1 && !in_cluster_o;
 
+  assign open = backfill_i ? spare_q : present_i;
+  assign spares_o = spare != '0;
+
   always_comb begin
-    roomy = usable_i & counts_nonzero(room_i);
+    spare = '0;
+    roomy = open & enabled_i & counts_nonzero(room_i);
     allowed = roomy & under_limit_i;
     credited = allowed & credited_i;
     if (begins_cluster) begin
+      spare = open & ~whole_groups(open, group_i, cluster_i);
       roomy = whole_groups(roomy, group_i, cluster_i);
       allowed = whole_groups(allowed, group_i, cluster_i);
       credited = whole_groups(credited, group_i, cluster_i);
@@ -85,6 +96,7 @@ module ctas_narrow #(
   end
 
   always_ff @(posedge clk_i) begin
+    if (refuse_i && spares_o) spare_q <= spare;
     if (decide_i && cluster_open_o) begin
       cluster_sms_q <= candidates_o & ~picked_i & members_of(group_i, group_of(group_i, picked_i));
     end

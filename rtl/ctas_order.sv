@@ -15,7 +15,9 @@ module ctas_order #(
 
     input  logic [NumKernels-1:0] live_i,
     input  logic [NumKernels-1:0] pending_i,
-    output logic [NumKernels-1:0] urgent_o,   // empty if no kernel is ready
+    input  logic [NumKernels-1:0] passed_i,   // left out of `urgent_o` and `head_o`
+    output logic                  ready_o,    // some kernel is ready, passed or not
+    output logic [NumKernels-1:0] urgent_o,
     output logic [NumKernels-1:0] head_o      // one-hot, or empty with `urgent_o`
 );
   // Row k holds the kernels launched before k, and those that k named in `launch_after`. A bit
@@ -46,7 +48,8 @@ module ctas_order #(
   end
 
   ctas_least #(.Count(NumKernels), .Bits(8)) i_urgent (
-      .set_i(pending_i & ~waiting), .keys_i(priorities), .least_o(urgent_o));
+      .set_i(pending_i & ~waiting & ~passed_i), .keys_i(priorities), .least_o(urgent_o));
 
-  assign head_o = urgent_o & ~has_elder;
+  assign ready_o = (pending_i & ~waiting) != '0;
+  assign head_o  = urgent_o & ~has_elder;
 endmodule

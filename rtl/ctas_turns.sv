@@ -20,6 +20,7 @@ module ctas_turns #(
     input  logic [       31:0] data_i,
     output logic [       31:0] data_o,
 
+    output logic [NumKernels-1:0] passed_o,        // left only the spare SMs to later kernels
     input  logic [NumKernels-1:0] urgent_i,
     input  logic [NumKernels-1:0] head_i,
     input  logic [   KernelW-1:0] current_i,
@@ -29,6 +30,7 @@ module ctas_turns #(
 
     input  logic event_i,
     input  logic refuse_i,
+    input  logic spares_i,        // the refused kernel could never use some open SM
     input  logic decide_i,
     input  logic last_i,          // the decision ends the grid
     input  logic cluster_open_i,  // the decision leaves a cluster part placed
@@ -56,7 +58,8 @@ module ctas_turns #(
   assign is_head = head_i[current_i];
   assign used = current_i == holder_q ? turn_used_q + 1'b1 : 32'd1;
   assign turn_ends = last_i || (used >= turn_q[current_i] && !cluster_open_i);
-  assign pass_o = refuse_i && slices_i && !(is_head && bypasses_q >= bypass_limit_i);
+  assign pass_o = refuse_i && (slices_i ? !(is_head && bypasses_q >= bypass_limit_i) : spares_i);
+  assign passed_o = slices_i ? '0 : tried_q;
   assign data_o = turn_q[address_i];
 
   always_ff @(posedge clk_i) begin

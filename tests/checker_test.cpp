@@ -602,6 +602,19 @@ TEST_F(Rules, TheOldestKernelGoesFirstWithoutSlices) {
     expect(message);
 }
 
+TEST_F(Rules, AKernelMayOvertakeAClusterOnlyInAGroupThatIsTooSmallForIt) {
+    for (uint32_t sm : {0, 1}) {
+        write(CTAS_REG_SM_GROUP, 1);
+        in.launch_cluster = 2;
+        launch(2, 2);
+        launch(1, 1);
+        issue(1, 0, sm, 0);
+        expect(sm == 0 ? ""
+                       : "age: kernel 1, CTA 0, SM 1, slot 0: kernel 2 is ready, older and as "
+                         "urgent, with SLICES off");
+    }
+}
+
 TEST_F(Rules, TheStaticLimitHolds) {
     write(CTAS_REG_STATIC_LIMIT, 2);
     write(CTAS_REG_THROTTLE, CTAS_THROTTLE_STATIC);

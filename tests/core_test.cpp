@@ -532,14 +532,30 @@ TEST(CoreSlices, SmallCtasOvertakeTheHeadOnlyUpToTheBypassLimit) {
               (List{0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0}));
 }
 
-TEST(CoreClusters, AClusterTakesDifferentSmsOfOneGroupInIdOrder) {
+TEST(CoreClusters, AClusterTakesDifferentSmsOfOneGroupByRankAndThenInIdOrder) {
     Rig rig(5, 1);
     rig.set_each(CTAS_REG_SM_GROUP, {9, 0, 31, 0, 31});
     rig.set_each(CTAS_REG_SM_RANK, {4, 3, 2, 1, 0});
-    EXPECT_EQ(rig.run(Launch(0, 6).cluster(2)), (List{1, 3, 2, 4}));
+    EXPECT_EQ(rig.run(Launch(0, 6).cluster(2)), (List{4, 2, 3, 1}));
     EXPECT_EQ(rig.run(Retire(1, 0)), List{});
     EXPECT_EQ(rig.run(Retire(2, 0)), List{});
-    EXPECT_EQ(rig.run(Retire(4, 0)), (List{2, 4}));
+    EXPECT_EQ(rig.run(Retire(4, 0)), (List{4, 2}));
+
+    Rig three(3, 1);
+    three.set_each(CTAS_REG_SM_RANK, {2, 1, 0});
+    EXPECT_EQ(three.run(Launch(0, 3).cluster(3)), (List{2, 0, 1}));
+}
+
+TEST(CoreClusters, LaterKernelsGetOnlyTheGroupsThatAreTooSmallForTheWaitingOnes) {
+    Rig rig(6, 1);
+    rig.set_each(CTAS_REG_SM_GROUP, {0, 0, 0, 1, 1, 2});
+    EXPECT_EQ(rig.run(Launch(0, 6).cluster(3)), (List{0, 1, 2}));
+    EXPECT_EQ(rig.run(Launch(1, 4).cluster(2)), (List{3, 4}));
+    EXPECT_EQ(rig.run(Launch(2, 3)), List{5});
+    EXPECT_EQ(rig.run(Retire(0, 0)), List{}); // kept for kernel 0
+    EXPECT_EQ(rig.run(Retire(3, 0)), List{}); // kept for kernel 1
+    EXPECT_EQ(rig.run(Retire(5, 0)), List{5});
+    EXPECT_EQ(rig.run(Retire(4, 0)), (List{3, 4}));
 }
 
 TEST(CoreClusters, ClusterSlotsBoundThemAndNoOtherKernel) {

@@ -44,7 +44,7 @@ struct State {
     std::optional<uint32_t> current;
     uint64_t launches;
     uint32_t rotor, holder, turn_used, tried, bypasses, best, cluster_placed;
-    Sms cluster_sms;
+    Sms cluster_sms, spare;
     bool settled, holding;
 };
 
@@ -244,13 +244,20 @@ class Twin {
         return set;
     }
 
+    uint32_t passed() const {
+        return old.reg[CTAS_REG_SLICES] ? 0 : old.tried;
+    }
+
+    Sms open() const {
+        return passed() ? old.spare : Sms().set() >> (CTAS_MAX_SMS - old.reg[CTAS_REG_SM_COUNT]);
+    }
+
     uint8_t narrow(const Grid &grid, Sms &candidates) const {
         candidates = old.cluster_sms;
         if (old.cluster_placed != 0) return CTAS_WHY_DECIDED;
-        Sms roomy = keep(Sms().set() >> (CTAS_MAX_SMS - old.reg[CTAS_REG_SM_COUNT]), grid.cluster,
-                         [&](uint32_t sm) {
-                             return old.reg[CTAS_REG_SM_ENABLE + sm] && room(old.sms[sm], grid);
-                         });
+        Sms roomy = keep(open(), grid.cluster, [&](uint32_t sm) {
+            return old.reg[CTAS_REG_SM_ENABLE + sm] && room(old.sms[sm], grid);
+        });
         Sms allowed = keep(roomy, grid.cluster, [&](uint32_t sm) {
             uint32_t limits[] = {UINT32_MAX, old.reg[CTAS_REG_STATIC_LIMIT], old.sms[sm].limit};
             return old.sms[sm].ctas.size() < limits[old.reg[CTAS_REG_THROTTLE]];
@@ -273,22 +280,25 @@ class Twin {
                 order.emplace_back(sm < old.rotor, 0, sm);
             } else {
                 order.emplace_back(CTAS_MAX_SLOTS - room(old.sms[sm], grid),
-                                   grid.cluster > 1 ? 0 : old.reg[CTAS_REG_SM_RANK + sm], sm);
+                                   old.cluster_placed ? 0 : old.reg[CTAS_REG_SM_RANK + sm], sm);
             }
         }
         return std::get<2>(*std::min_element(order.begin(), order.end()));
     }
 
     uint32_t head() const {
-        auto first = std::min_element(old.grids.begin(), old.grids.end(), [](auto &a, auto &b) {
-            return std::tuple(!ready(a), a.priority, a.born) <
-                   std::tuple(!ready(b), b.priority, b.born);
-        });
+        auto order = [&](const Grid &grid) {
+            return std::tuple(!ready(grid), passed() >> (&grid - old.grids.data()) & 1,
+                              grid.priority, grid.born);
+        };
+        auto first = std::min_element(old.grids.begin(), old.grids.end(),
+                                      [&](auto &a, auto &b) { return order(a) < order(b); });
         return first - old.grids.begin();
     }
 
     std::optional<uint32_t> wanted() const {
         if (old.cluster_placed != 0) return old.current;
+        if (passed() >> head() & 1) return std::nullopt;
         if (!old.reg[CTAS_REG_SLICES]) return head();
         for (uint32_t step = 0; step < size.kernels; step++) {
             uint32_t k = (old.holder + step) % size.kernels;
@@ -313,13 +323,15 @@ class Twin {
         Sms candidates;
         uint8_t why = narrow(old.grids[*k], candidates);
         bool starved = *k == head() && old.bypasses >= old.reg[CTAS_REG_BYPASS_LIMIT];
+        Sms spare = open() & ~keep(open(), old.grids[*k].cluster, [](uint32_t) { return true; });
         if (why == CTAS_WHY_DECIDED) {
             uint32_t sm = pick(old.grids[*k], candidates);
             place(*k, sm);
             join_cluster(*k, sm, candidates);
             use_turn(*k);
             event();
-        } else if (old.reg[CTAS_REG_SLICES] && !starved) {
+        } else if (old.reg[CTAS_REG_SLICES] ? !starved : spare.any()) {
+            now.spare = spare;
             now.tried |= 1U << *k;
             now.out.quiet = false;
         }

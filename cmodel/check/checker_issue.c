@@ -52,12 +52,28 @@ static inline ctas_status check_place(const ctas_checker *c, const checked_sm *s
     return CTAS_OK;
 }
 
+/* Those of the kernels whose clusters are larger than the SM's group, so that others may use it. */
+static uint32_t too_large_for(const ctas_checker *c, uint32_t kernels, uint32_t sm) {
+    const uint32_t *groups = &c->shadow.reg[CTAS_REG_SM_GROUP];
+    uint32_t size = 0, large = 0;
+    for (; kernels != 0; kernels &= kernels - 1) {
+        uint32_t id = lowest_bit(kernels);
+        if (c->kernels[id].cluster == 1) continue;
+        if (size == 0)
+            for (uint32_t other = 0; other < c->shadow.reg[CTAS_REG_SM_COUNT]; other++)
+                size += groups[other] == groups[sm];
+        if (c->kernels[id].cluster > size) large |= 1U << id;
+    }
+    return large;
+}
+
 static ctas_status check_order(const ctas_checker *c, const ctas_outputs *out, ctas_error *error) {
     const checked_kernel *kernel = &c->kernels[out->issue_kernel];
     uint32_t rivals = c->ready & kernel->ahead;
     if (rivals == 0 || c->cluster.count != 0) return CTAS_OK;
     if (c->shadow.reg[CTAS_REG_SLICES] || c->slices_until >= c->known)
         rivals &= kernel->more_urgent;
+    rivals &= ~too_large_for(c, rivals, out->issue_sm);
     for (; rivals != 0; rivals &= rivals - 1) {
         uint32_t id = lowest_bit(rivals);
         const checked_kernel *rival = &c->kernels[id];
@@ -108,7 +124,9 @@ static ctas_status spend_credits(ctas_checker *c, const ctas_outputs *out, ctas_
                           "%u local and %u global are left with a reserve of %u, and the kernel "
                           "had a CTA in flight",
                           local, c->cluster.global, kernel->reserve);
-        int other = ctas_checker_credited_sm(c, id);
+        /* Behind a cluster, the SMs with credits may not have been open to it. */
+        bool behind = too_large_for(c, c->shadow.live & kernel->ahead, out->issue_sm) != 0;
+        int other = behind ? -1 : ctas_checker_credited_sm(c, id);
         if (other >= 0)
             return BROKEN(error, "credits", out, "an overdraft, but SM %d has room and a credit",
                           other);

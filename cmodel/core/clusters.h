@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t missing; /* CTAs that the part-placed cluster lacks; 0 if there is none */
     ctas_smset sms;   /* where they may go: the contract's `cluster_sms` */
+    ctas_smset spare; /* of no use to the tried kernels; see backfilling() */
     ctas_smset group[CTAS_MAX_GROUPS]; /* the members of each, from SM_GROUP */
 } ctas_clusters;
 

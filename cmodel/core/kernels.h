@@ -40,6 +40,9 @@ typedef struct {
     ctas_grid grid[CTAS_MAX_KERNELS];
 } ctas_kernels;
 
+/* The head among the kernels that are not left out, or NO_KERNEL. */
+uint32_t ctas_kernels_head_without(const ctas_kernels *kernels, ctas_kernelset left_out);
+
 /* The launch at the ports must be legal. */
 void ctas_kernels_launch(ctas_kernels *kernels, const ctas_inputs *in);
 

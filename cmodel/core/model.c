@@ -33,7 +33,8 @@ static void advance_grid(ctas_model *model, uint32_t kernel) {
     bool turn_is_up =
         turns_used(&model->turns, kernel) >= model->registers.at[CTAS_REG_KERNEL_TURN + kernel];
     bool turn_ends = runs_out || (turn_is_up && model->clusters.missing == 0);
-    turns_placed(&model->turns, kernel, model->kernels.head, turn_ends, model->ports.size.kernels);
+    uint32_t head = backfilling(model) ? kernel : model->kernels.head;
+    turns_placed(&model->turns, kernel, head, turn_ends, model->ports.size.kernels);
     if (runs_out) {
         ctas_kernels_run_out(&model->kernels, kernel);
         model->current = NO_KERNEL;
@@ -58,13 +59,26 @@ static void decide(ctas_model *model, uint32_t kernel, const ctas_smset *candida
     advance_grid(model, kernel);
 }
 
+/* Opens to later kernels the groups that are too small for this one. False if there is none. */
+static bool leave_spare_sms(ctas_model *model, uint32_t kernel) {
+    const ctas_grid *grid = &model->kernels.grid[kernel];
+    if (grid->cluster <= 1) return false;
+    ctas_smset open = backfilling(model) ? model->clusters.spare
+                                         : smset_below(model->registers.at[CTAS_REG_SM_COUNT]);
+    ctas_smset spare = smset_without(open, usable(model, grid, open));
+    if (smset_empty(spare)) return false;
+    model->clusters.spare = spare;
+    model->turns.tried |= kernel_bit(kernel);
+    return true;
+}
+
 /* A kernel that gives way changes what the next cycle will do. */
 static void refuse(ctas_model *model, uint32_t kernel) {
     const uint32_t *at = model->registers.at;
-    if (at[CTAS_REG_SLICES] &&
-        turns_refused(&model->turns, kernel, model->kernels.head, at[CTAS_REG_BYPASS_LIMIT])) {
-        model->ports.out.quiet = false;
-    }
+    bool gives_way = at[CTAS_REG_SLICES] ? turns_refused(&model->turns, kernel, model->kernels.head,
+                                                         at[CTAS_REG_BYPASS_LIMIT])
+                                         : leave_spare_sms(model, kernel);
+    if (gives_way) model->ports.out.quiet = false;
 }
 
 static void note_event(ctas_model *model) {

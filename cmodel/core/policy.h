@@ -5,9 +5,15 @@
 
 #include "core/state.h"
 
+/* Whether the kernels ahead are clusters that were refused, and have left the spare SMs open. */
+static inline bool backfilling(const ctas_model *model) {
+    return model->turns.tried != 0 && !model->registers.at[CTAS_REG_SLICES];
+}
+
 /* The wanted kernel, or NO_KERNEL if all were tried. Some kernel must be ready. */
 static inline uint32_t choose_kernel(const ctas_model *model) {
     if (model->clusters.missing != 0) return model->current;
+    if (backfilling(model)) return ctas_kernels_head_without(&model->kernels, model->turns.tried);
     if (!model->registers.at[CTAS_REG_SLICES]) return model->kernels.head;
     return turns_wanted(&model->turns, model->kernels.urgent);
 }
@@ -26,7 +32,9 @@ static inline uint8_t narrow_sms(const ctas_model *model, uint32_t kernel, ctas_
         return CTAS_WHY_DECIDED;
     }
     const ctas_grid *grid = &model->kernels.grid[kernel];
-    ctas_smset roomy = usable(model, grid, smset_and(model->rooms[kernel].some, model->enabled));
+    ctas_smset roomy = smset_and(model->rooms[kernel].some, model->enabled);
+    if (backfilling(model)) roomy = smset_and(roomy, model->clusters.spare);
+    roomy = usable(model, grid, roomy);
     if (smset_empty(roomy)) return CTAS_WHY_RESOURCES;
 
     ctas_smset allowed = usable(model, grid, smset_without(roomy, model->throttle.closed));
@@ -54,9 +62,9 @@ static inline uint32_t pick_sm(const ctas_model *model, uint32_t kernel,
     if (model->registers.at[CTAS_REG_PLACEMENT] == CTAS_PLACEMENT_ROUND_ROBIN) {
         return ctas_pick_round_robin(candidates, placement->rotor);
     }
-    bool clustered = model->kernels.grid[kernel].cluster > 1;
+    bool in_cluster = model->clusters.missing != 0;
     return ctas_pick_most_room(candidates, &model->rooms[kernel],
-                               clustered ? &placement->by_id : &placement->by_rank);
+                               in_cluster ? &placement->by_id : &placement->by_rank);
 }
 
 #endif
