@@ -217,7 +217,7 @@ TEST(GpuFile, ChangesItsBaseWhateverTheOrderOfItsKeys) {
     const ctas_gpu gpu = loaded(scratch_file("gpu.json", R"({
         "tie_order": [3, 0, 2, 1], "gpcs": [[1, 3], [0], [2]], "partitions": 1,
         "regs_per_sm": 16384, "carveouts_kib": [0, 0.5, 48], "clock_mhz": 1234.5,
-        "name": "tiny", "version": 1, "base": "a100"})"));
+        "distances": [0, 255, 2, 1], "name": "tiny", "version": 1, "base": "a100"})"));
     auto expected = scalars(loaded("a100"));
     expected["sms"] = 4;
     expected["partitions"] = 1;
@@ -227,6 +227,7 @@ TEST(GpuFile, ChangesItsBaseWhateverTheOrderOfItsKeys) {
     EXPECT_STREQ(gpu.name, "tiny");
     EXPECT_EQ(groups(gpu), (Numbers{1, 0, 2, 0}));
     EXPECT_EQ(tie_order(gpu), (Numbers{3, 0, 2, 1}));
+    EXPECT_EQ(Numbers(gpu.distance, gpu.distance + 5), (Numbers{0, 255, 2, 1, 0}));
     EXPECT_EQ(Numbers(gpu.carveouts, gpu.carveouts + gpu.carveout_count), (Numbers{0, 512, 49152}));
 }
 
@@ -247,6 +248,8 @@ TEST(GpuFile, AFaultNamesItsPlaceAndCause) {
         {R"("gpcs": [0, 1])", "each group of gpcs must be a list"},
         {R"("gpcs": [[256]])", "from 0 to 255"},
         {R"("tie_order": [1, 0])", "tie_order leaves out SM 2"},
+        {R"("distances": [1, 0])", "distances leaves out SM 2"},
+        {R"("distances": [256])", "from 0 to 255"},
         {R"("carveouts_kib": [])", "is empty"},
         {R"("carveouts_kib": [8, 8])", "larger than the one before"},
         {R"("carveouts_kib": [0.1])", "multiple of 0.125"},

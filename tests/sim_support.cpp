@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-const std::string NO_LATENCY = "gpu.refill_ns=0 gpu.stream_ns=0 ";
+const std::string NO_LATENCY = "gpu.refill_ns=0 gpu.distance_ns=0 gpu.switch_ns=0 gpu.stream_ns=0 ";
 
 std::string Simulated::table() const {
     std::ostringstream text;

@@ -69,7 +69,7 @@ TEST(Streams, NoQueuedKernelIsDropped) {
 TEST(Streams, TwoKernelsShareAnSm) {
     const Simulated run = simulate(R"({"grid": 1, "block": 1024, "cta_us": 1000},
                                       {"grid": 1, "block": 1024, "cta_us": 1000, "stream": 1})",
-                                   "gpu.sms=1");
+                                   NO_LATENCY + "gpu.sms=1");
     EXPECT_NEAR(run.kernels.at(0).end_us, 1000, FEW_CYCLES_US);
     EXPECT_NEAR(run.kernels.at(1).end_us, 1000, FEW_CYCLES_US);
 }
@@ -134,6 +134,28 @@ TEST(Timing, TimeZeroIsTheFirstStartAndLatenciesAreTheGpus) {
     EXPECT_NEAR(run.totals.time.no_room_us, 10.3, FEW_CYCLES_US);
     EXPECT_NEAR(run.totals.time.tails_us, 25, FEW_CYCLES_US);
     EXPECT_NEAR(run.sms.at(0).busy_us, 35, 1e-9);
+}
+
+TEST(Timing, TheNextKernelStartsASwitchAfterTheLastCtaOfAnother) {
+    const Simulated run = simulate(R"({"grid": 2, "block": 32, "cta_us": 10},
+                                      {"grid": 1, "block": 32, "cta_us": 10, "stream": 1})",
+                                   "gpu.sms=1 gpu.clock_mhz=1000 gpu.switch_ns=500");
+    EXPECT_EQ(run.table(), "0,0,0,0,10000\n0,1,0,1,10001\n1,0,0,501,10501\n");
+}
+
+// Of the H100's first four SMs, 0 and 1 are one step nearer than 2 and 3.
+TEST(Timing, ANearSmRefillsSoonerThanTheMeanAndAFarOneLater) {
+    const Simulated run = simulate(R"({"grid": 8, "block": 32, "cta_us": 10})",
+                                   "gpu.sms=4 gpu.ctas_per_sm=1 gpu.clock_mhz=1000 "
+                                   "gpu.refill_ns=300 gpu.distance_ns=100");
+    uint64_t first_end[4] = {};
+    for (const ctas_row &row : run.rows) {
+        if (row.cta < 4)
+            first_end[row.sm] = row.end_ns;
+        else
+            EXPECT_EQ(row.start_ns - first_end[row.sm], row.sm < 2 ? 250U : 350U);
+    }
+    EXPECT_EQ(run.rows.size(), 8U);
 }
 
 TEST(Timing, EmptyCtasIssueAtTheGpusRate) {

@@ -49,6 +49,8 @@ static const gpu_key KEYS[] = {
     {FIELD(barriers_per_sm), 1, 0, MOST_BARRIERS, "barriers of an SM; 0 if they limit nothing"},
     {FIELD(issue_ns), 0, 0, 1e6, "least mean time between two CTAs; 0 is one per clock"},
     {FIELD(refill_ns), 0, 0, 1e9, "from a CTA's end to the start of its replacement"},
+    {FIELD(distance_ns), 0, 0, 1e6, "what one step of an SM's distance adds to its refill"},
+    {FIELD(switch_ns), 0, 0, 1e6, "least time from a kernel's last CTA to any other's next"},
     {FIELD(stream_ns), 0, 0, 1e9, "from a kernel's end to the start of the next in its stream"},
     {FIELD(l1_bytes), 1, 1, 1 << 30, "L1 and shared memory of an SM, together"},
     {FIELD(l2_bytes), 0, 1, 1e12, "size of the L2 cache"},

@@ -45,8 +45,10 @@ static const preset PRESETS[] = {
     {"b200", 100, 148, 8, 1965, 126, 128, 1400, 9000, 7000, 160, 400, ESTIMATED},
 };
 
-/* Measured on an H100, and the estimate for every other GPU. */
+/* From docs/silicon.md. The last two are also the estimate for every other GPU. */
 static const double HOPPER_ISSUE_NS = 0.60;
+static const double HOPPER_DISTANCE_NS = 30;
+static const double HOPPER_SWITCH_NS = 200;
 static const double REFILL_NS = 240;
 static const double STREAM_NS = 1904;
 
@@ -67,6 +69,8 @@ static void build(ctas_gpu *gpu, const preset *from) {
     if (from->gpcs == HOPPER_MAP) {
         ctas_topology_hopper(gpu);
         gpu->issue_ns = HOPPER_ISSUE_NS;
+        gpu->distance_ns = HOPPER_DISTANCE_NS;
+        gpu->switch_ns = HOPPER_SWITCH_NS;
     } else {
         ctas_topology_deal(gpu, from->gpcs);
     }

@@ -22,15 +22,23 @@ void ctas_topology_hopper(ctas_gpu *gpu) {
        seen in a cluster with any other SM, so each is a group. */
     static const uint32_t PAIRS_IN_GPC[] = {4, 8, 8, 8, 8, 8, 9, 9};
     enum { GPCS = CTAS_COUNT_OF(PAIRS_IN_GPC), FIRST_LONE_SM = 124, SMS = 132 };
+    /* Half of the GPCs are two steps further off, but cards differ in which: EITHER is for those
+       seen both ways. Within a GPC, each pair in a run of three is one step further. */
+    enum { NEAR, EITHER, FAR, PAIRS_IN_RUN = 3 };
+    static const uint32_t HALF[GPCS] = {NEAR, EITHER, FAR, FAR, EITHER, NEAR, EITHER, EITHER};
     uint32_t sm = 0;
     for (uint32_t round = 0; sm < FIRST_LONE_SM; round++) {
         for (uint32_t gpc = 0; gpc < GPCS; gpc++) {
             if (round >= PAIRS_IN_GPC[gpc]) continue;
-            gpu->gpc[sm++] = (uint8_t)gpc;
-            gpu->gpc[sm++] = (uint8_t)gpc;
+            gpu->gpc[sm] = gpu->gpc[sm + 1] = (uint8_t)gpc;
+            gpu->distance[sm] = gpu->distance[sm + 1] = (uint8_t)(HALF[gpc] + round % PAIRS_IN_RUN);
+            sm += 2;
         }
     }
-    for (; sm < SMS; sm++) gpu->gpc[sm] = (uint8_t)(GPCS + (sm - FIRST_LONE_SM) / 2);
+    for (; sm < SMS; sm++) {
+        gpu->gpc[sm] = (uint8_t)(GPCS + (sm - FIRST_LONE_SM) / 2);
+        gpu->distance[sm] = EITHER;
+    }
     rank_pairs(gpu, 0, FIRST_LONE_SM, rank_pairs(gpu, FIRST_LONE_SM, SMS, 0));
 }
 
@@ -67,6 +75,7 @@ void ctas_topology_resize(ctas_gpu *gpu, uint32_t sms) {
     } else {
         renumber(gpu->gpc, sms);
         renumber(gpu->tie_rank, sms);
+        memset(gpu->distance + sms, 0, CTAS_GPU_MAX_SMS - sms);
     }
     gpu->sms = sms;
 }

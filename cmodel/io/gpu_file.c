@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* The scalar keys come first, at their own indices. */
-enum { VERSION = CTAS_GPU_KEYS, BASE, NAME, GPCS, TIE_ORDER, CARVEOUTS_KIB, MEMBERS };
+enum { VERSION = CTAS_GPU_KEYS, BASE, NAME, GPCS, TIE_ORDER, DISTANCES, CARVEOUTS_KIB, MEMBERS };
 
 /* A number for each SM, from a list that must name every SM once. */
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
     double scalars[CTAS_GPU_KEYS];
     sm_list gpcs;
     sm_list tie_order;
+    sm_list distances;
 } gpu_file;
 
 static void read_scalar(gpu_file *file, size_t index) {
@@ -92,6 +93,20 @@ static void read_tie_order(ctas_json *json, sm_list *list) {
     while (ctas_json_more(json)) read_sm(json, list, list->count);
 }
 
+static void read_distances(ctas_json *json, sm_list *list) {
+    *list = (sm_list){.key = "distances", .place = json->token.place};
+    ctas_strict_type(json, list->key, CTAS_JSON_ARRAY);
+    while (ctas_json_more(json)) {
+        if (list->count == CTAS_GPU_MAX_SMS) {
+            ctas_json_fail(json, json->token.place, "there are more than %u distances",
+                           list->count);
+            return;
+        }
+        list->listed[list->count] = true;
+        list->numbers[list->count++] = (uint8_t)ctas_strict_whole(json, "a distance", 0, UINT8_MAX);
+    }
+}
+
 static void read_carveouts(ctas_json *json, ctas_gpu *given) {
     const ctas_place place = json->token.place;
     ctas_strict_type(json, "carveouts_kib", CTAS_JSON_ARRAY);
@@ -121,6 +136,7 @@ static void read_member(gpu_file *file) {
     case NAME: read_name(json, &file->given); break;
     case GPCS: read_gpcs(json, &file->gpcs); break;
     case TIE_ORDER: read_tie_order(json, &file->tie_order); break;
+    case DISTANCES: read_distances(json, &file->distances); break;
     case CARVEOUTS_KIB: read_carveouts(json, &file->given); break;
     case MEMBERS: break;
     default: read_scalar(file, member);
@@ -153,6 +169,7 @@ static void apply(gpu_file *file, ctas_place place) {
     }
     apply_list(&file->json, &file->gpcs, gpu->sms, gpu->gpc);
     apply_list(&file->json, &file->tie_order, gpu->sms, gpu->tie_rank);
+    apply_list(&file->json, &file->distances, gpu->sms, gpu->distance);
     ctas_error cause;
     if (ctas_keys_check(gpu, &cause) != CTAS_OK) {
         ctas_json_fail(&file->json, place, "%s", cause.message);
@@ -161,8 +178,13 @@ static void apply(gpu_file *file, ctas_place place) {
 
 static ctas_status read_json(ctas_gpu *gpu, ctas_input *input, ctas_error *error) {
     const char *names[MEMBERS] = {
-        [VERSION] = "version", [BASE] = "base",           [NAME] = "name",
-        [GPCS] = "gpcs",       [TIE_ORDER] = "tie_order", [CARVEOUTS_KIB] = "carveouts_kib",
+        [VERSION] = "version",
+        [BASE] = "base",
+        [NAME] = "name",
+        [GPCS] = "gpcs",
+        [TIE_ORDER] = "tie_order",
+        [DISTANCES] = "distances",
+        [CARVEOUTS_KIB] = "carveouts_kib",
     };
     for (size_t index = 0; index < CTAS_GPU_KEYS; index++) names[index] = ctas_key_name(index);
     gpu_file file = {.members = {names, MEMBERS, 0}};

@@ -74,6 +74,8 @@ ctas_status ctas_sim_launch(ctas_sim *sim) {
 }
 
 void ctas_sim_issued_all(ctas_sim *sim, uint32_t id) {
+    sim->next_issue =
+        ctas_later(sim->next_issue, (sim->now << CTAS_ISSUE_BITS) + sim->switch_interval);
     sim->issuing_ids &= ~(1u << id);
     sim->stale_turns &= sim->issuing_ids;
     mix_turns(sim);

@@ -176,15 +176,26 @@ static ctas_status open_dispatcher(ctas_sim *sim) {
     return sim->settings->check ? ctas_checker_open(&sim->checker, size, sim->error) : CTAS_OK;
 }
 
+static void set_timing(ctas_sim *sim, const ctas_gpu *gpu) {
+    const double cycles_per_ns = gpu->clock_mhz / 1000;
+    sim->issue_interval = ctas_cycles(gpu->issue_ns * cycles_per_ns * (1 << CTAS_ISSUE_BITS));
+    sim->switch_interval = ctas_cycles(gpu->switch_ns * cycles_per_ns) << CTAS_ISSUE_BITS;
+    double mean_distance = 0;
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) mean_distance += gpu->distance[sm];
+    mean_distance /= gpu->sms;
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) {
+        const double ns = gpu->refill_ns + (gpu->distance[sm] - mean_distance) * gpu->distance_ns;
+        sim->retire_delay[sm] = ctas_cycles(ns * cycles_per_ns - CTAS_RETIRE_TO_OFFER);
+    }
+}
+
 static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     const ctas_settings *settings = sim->settings;
     const ctas_gpu *gpu = &settings->gpu;
-    const double cycles_per_ns = gpu->clock_mhz / 1000;
     sim->tally.result = result;
     sim->tally.gpu = gpu;
     sim->unfinished = result->kernel_count;
-    sim->issue_interval = ctas_cycles(gpu->issue_ns * cycles_per_ns * (1 << CTAS_ISSUE_BITS));
-    sim->retire_delay = ctas_cycles(gpu->refill_ns * cycles_per_ns - CTAS_RETIRE_TO_OFFER);
+    set_timing(sim, gpu);
     sim->next_sample = CTAS_NEVER;
     ctas_traced_init(&sim->traced, settings, sim->workload);
     ctas_progress_init(&sim->progress, gpu, settings->tolerance_ppm / 1e6,

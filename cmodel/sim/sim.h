@@ -51,8 +51,8 @@ typedef struct {
     ctas_live_kernel live[CTAS_MAX_KERNELS];
 
     uint64_t ctas_started;
-    uint64_t issue_interval, next_issue; /* in cycles << CTAS_ISSUE_BITS */
-    ctas_cycle retire_delay;
+    uint64_t issue_interval, switch_interval, next_issue; /* in cycles << CTAS_ISSUE_BITS */
+    ctas_cycle retire_delay[CTAS_MAX_SMS];
     ctas_cycle next_sample;
     ctas_retires retires;
     ctas_resident residents[CTAS_PLACES];

@@ -19,8 +19,9 @@ static inline ctas_status ctas_sim_too_long(const ctas_sim *sim) {
 static inline ctas_status ctas_sim_cta_ends(ctas_sim *sim, uint32_t place, ctas_cycle end) {
     ctas_resident *cta = &sim->residents[place];
     ctas_live_kernel *live = &sim->live[cta->kernel];
-    if (end + sim->retire_delay >= CTAS_NEVER) return ctas_sim_too_long(sim);
-    ctas_retires_add(&sim->retires, end + sim->retire_delay, place);
+    const ctas_cycle retire = end + sim->retire_delay[place / CTAS_MAX_SLOTS];
+    if (retire >= CTAS_NEVER) return ctas_sim_too_long(sim);
+    ctas_retires_add(&sim->retires, retire, place);
     cta->end = end;
     sim->tally.warp_cycles += (double)(int64_t)((end - cta->start) * live->warps);
     live->end = ctas_later(live->end, end);

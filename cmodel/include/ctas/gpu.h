@@ -37,11 +37,14 @@ typedef struct {
     /* Topology, by SM id. */
     uint8_t gpc[CTAS_GPU_MAX_SMS];      /* the group that can share a cluster, numbered from 0 */
     uint8_t tie_rank[CTAS_GPU_MAX_SMS]; /* among SMs with equal room, the lowest rank wins */
+    uint8_t distance[CTAS_GPU_MAX_SMS]; /* from the dispatcher, in steps of `distance_ns` */
 
     /* Dispatch timing. */
-    double issue_ns;  /* least mean time between two CTAs, chip-wide; 0 is one per clock */
-    double refill_ns; /* from a CTA's end to the start of its replacement */
-    double stream_ns; /* from a kernel's end to the start of the next in its stream */
+    double issue_ns;    /* least mean time between two CTAs, chip-wide; 0 is one per clock */
+    double refill_ns;   /* from a CTA's end to the start of its replacement, on the mean SM */
+    double distance_ns; /* what one step of `distance` adds to that */
+    double switch_ns;   /* least time from a kernel's last CTA to the next CTA of any other */
+    double stream_ns;   /* from a kernel's end to the start of the next in its stream */
 
     /* The memory system, which only kernels given as `work` feel. */
     uint32_t l1_bytes; /* per SM, L1 and shared memory together */
