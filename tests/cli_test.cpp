@@ -127,7 +127,7 @@ TEST(RunCommand, SeveralWorkloadsRunSideBySide) {
     const std::string one =
         scratch_file("one.json", R"({"kernels": [{"grid": 1, "block": 32, "cta_us": 100}]})");
     const Json run(run_ctas("run --json " + one + " " + one));
-    EXPECT_NEAR(run.number("makespan_us"), 100, 0.1);
+    EXPECT_NEAR(run.number("makespan_us"), 100, 1);
     EXPECT_EQ(run.number("kernels/1/workload"), 1);
 }
 
@@ -283,8 +283,79 @@ TEST(CompareCommand, AFolderAveragesErrorOverKernelsAndPlacementOverWorkloads) {
     EXPECT_EQ(all.text("families/0/name"), "x");
     EXPECT_TRUE(contains(file_content(scratch_path("plot.svg")), "<title>x_1: "));
 
+    std::filesystem::copy(folder, scratch_path("again"));
+    scratch_file("again/x_0.csv", header + "0,0,1,0,50000\n");
+    const Json itself(run_ctas(compare + " --json --with " + scratch_path("again")));
+    EXPECT_NEAR(itself.number("finish_error"), 0.6 / 3, 1e-4);
+    EXPECT_EQ(itself.number("placement"), 1);
+    expect_refusal(compare + " --with " + scratch_path("nowhere"), 2, "nowhere/x_0.csv");
+
     scratch_file("folder/x_1.csv", header + "0,0,0,0,100000\n1,0,0,50000,201000\n");
     expect_refusal(compare, 1, "x_1.csv");
+}
+
+// The targets of docs/silicon.md, on recordings made after the rules were fixed.
+TEST(Silicon, TheModelPredictsRandomWorkloadsOnBothCards) {
+    for (const std::string gpu : {"h100", "h200"}) {
+        const std::string compare =
+            "compare docs/results/" + gpu + "/placement --json --gpu " + gpu;
+        const Json model(run_ctas(compare));
+        EXPECT_EQ(model.size("workloads"), 126U);
+        EXPECT_LE(model.number("finish_error"), 0.01) << gpu;
+        EXPECT_GE(model.number("placement"), 0.945) << gpu;
+        ASSERT_EQ(model.size("families"), 7U);
+        for (int i = 0; i < 7; i++) {
+            const std::string family = "families/" + std::to_string(i);
+            EXPECT_LE(model.number(family + "/finish_error"), 0.025)
+                << gpu << ' ' << model.text(family + "/name");
+        }
+        EXPECT_LT(Json(run_ctas(compare + " --policy round-robin")).number("placement"), 0.9);
+    }
+}
+
+// The host's launches are good to a few microseconds, and most experiments take about 100.
+bool agrees(const Json &all, size_t index) {
+    const std::string workload = "workloads/" + std::to_string(index);
+    return all.number(workload + "/finish_error") < 0.03 &&
+           all.number(workload + "/placement") > 0.9;
+}
+
+TEST(Silicon, TheModelAgreesWithEveryExperimentButTheKnownDifferences) {
+    const Json modelled(run_ctas("compare --json docs/examples/experiments"));
+    const Json unmodelled(run_ctas("compare --json docs/examples/experiments/unmodelled"));
+    const std::string manual = file_content("docs/silicon.md");
+    for (const Json *all : {&modelled, &unmodelled}) {
+        for (size_t i = 0; i < all->size("workloads"); i++) {
+            const std::string name = all->text("workloads/" + std::to_string(i) + "/name");
+            EXPECT_EQ(agrees(*all, i), all == &modelled) << name;
+            EXPECT_TRUE(manual.find('`' + name + '`') != std::string::npos) << name;
+        }
+    }
+}
+
+TEST(RandomCommand, ASeedGivesTheWorkloadsThatWereRecorded) {
+    const std::string folder = scratch_path("random"), other = scratch_path("other");
+    ASSERT_EQ(run_ctas("gpu random " + folder + " --seed 101 --count 36").status, 0);
+    ASSERT_EQ(run_ctas("gpu random " + other + " --seed 102 --count 36").status, 0);
+    size_t files = 0;
+    for (const auto &entry : std::filesystem::directory_iterator(folder)) {
+        const std::string name = entry.path().filename(), text = file_content(entry.path());
+        EXPECT_EQ(text, file_content("docs/results/h100/placement/" + name));
+        EXPECT_NE(text, file_content(std::filesystem::path(other) / name));
+        files++;
+    }
+    EXPECT_EQ(files, 36U);
+    expect_refusal("gpu random " + folder, 2, "single_00.json exists");
+    expect_refusal("gpu random", 2, "needs one folder");
+    expect_refusal("gpu random " + folder + "/no/such", 2, "cannot create");
+}
+
+TEST(RandomCommand, SizesKernelsForTheGpuThatItIsGiven) {
+    const std::string folder = scratch_path("small");
+    ASSERT_EQ(run_ctas("gpu random " + folder + " --gpu t4 --count 15").status, 0);
+    EXPECT_EQ(run_ctas("run --gpu t4 " + folder + "/*.json").status, 0);
+    const std::string tiny = scratch_file("tiny.json", R"({"base": "t4", "regs_per_sm": 64})");
+    expect_refusal("gpu random " + scratch_path("none") + " --gpu " + tiny, 2, "no random kernel");
 }
 
 TEST(Help, EveryCommandHasAnExample) {

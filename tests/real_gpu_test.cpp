@@ -10,6 +10,7 @@ extern "C" {
 
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <memory>
 
 #if __has_include(<cuda.h>)
@@ -323,6 +324,23 @@ TEST(RealGpuCommand, RecordsWorkloadsSideBySide) {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_TRUE(contains(outcome.out, "2 kernels, 6 CTAs, 2.0 us measured"));
     EXPECT_TRUE(contains(file_content(table), "0,2,2,0,2000\n1,0,0,0,2000\n"));
+}
+
+TEST(RealGpuCommand, RecordsEachWorkloadOfAFolderThatHasNoRecording) {
+    SKIP_WITHOUT(built_path("ctas_probes.ptx"));
+    const std::string folder = scratch_path("batch");
+    std::filesystem::create_directory(folder);
+    EXPECT_TRUE(contains(run_on_fake(folder).err, "holds no NAME.json"));
+    for (const char *name : {"batch/a.json", "batch/b.json", "batch/c.json"})
+        scratch_file(name, std::string(R"({"kernels": [)") + three_ctas + "]}");
+    const std::string earlier = scratch_file("batch/b.csv.gz", "precious");
+    const Outcome outcome = run_on_fake(folder);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_TRUE(contains(outcome.err, "b.json is left out"));
+    EXPECT_EQ(file_content(earlier), "precious");
+    std::filesystem::remove(earlier);
+    EXPECT_TRUE(contains(run_ctas("compare " + folder).out, "all                      2"));
+    EXPECT_EQ(run_on_fake(folder + " --ctas " + earlier).status, 2);
 }
 
 TEST(RealGpuCommand, KeepsARecordingThatFailsTheCheck) {

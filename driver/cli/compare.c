@@ -18,6 +18,7 @@ static const char help[] =
     "Checks a recording against the rules, simulates its workload, and reports the finish error\n"
     "and the placement. In a folder, NAME.csv or NAME.csv.gz is the recording of "
     "NAME.json.\n\n" CLI_SETUP_HELP
+    "  --with PATH       a second recording, or a folder of them, in place of the model\n"
     "  --plot FILE.svg   draw predicted against measured finish times\n"
     "  --json            print the results as JSON\n\n"
     "example:\n"
@@ -26,12 +27,14 @@ static const char help[] =
 typedef struct {
     cli_setup setup;
     const char *plot;
+    const char *with;
     bool json;
 } compare_options;
 
 static ctas_status take(void *user, int option, const char *value, ctas_error *error) {
     compare_options *options = user;
     if (option == 'j') options->json = true;
+    if (option == 'w') options->with = value;
     if (option == 'p') options->plot = value;
     return cli_setup_take(&options->setup, option, value, error);
 }
@@ -55,18 +58,26 @@ static ctas_status fill(cli_comparison *into, const ctas_workload *workload,
     return CTAS_OK;
 }
 
+static ctas_status read_checked(ctas_recording *into, const char *table, ctas_error *error) {
+    ctas_status status = ctas_table_read(table, ctas_recording_add, into, error);
+    if (status == CTAS_OK && (status = ctas_recording_check(into, error)) != CTAS_OK)
+        ctas_fail(error, status, "%s: %s", table, error->message);
+    return status;
+}
+
+/* `with`, unless it is NULL, is a table that stands in for the model. */
 static ctas_status compare_job(cli_comparison *into, const cli_job *job, const char *table,
-                               ctas_error *error) {
+                               const char *with, ctas_error *error) {
     const ctas_gpu *gpu = ctas_settings_gpu(job->settings);
     ctas_recording *model = ctas_recording_new(job->workload, gpu);
     ctas_recording *recorded = ctas_recording_new(job->workload, gpu);
     ctas_result *result = NULL;
     const ctas_hooks hooks = {.on_row = ctas_recording_add, .row_user = model};
     ctas_status status = model != NULL && recorded != NULL ? CTAS_OK : no_memory(error);
-    if (status == CTAS_OK) status = ctas_table_read(table, ctas_recording_add, recorded, error);
-    if (status == CTAS_OK && (status = ctas_recording_check(recorded, error)) != CTAS_OK)
-        ctas_fail(error, status, "%s: %s", table, error->message);
-    if (status == CTAS_OK) status = ctas_run(job->workload, job->settings, &hooks, &result, error);
+    if (status == CTAS_OK) status = read_checked(recorded, table, error);
+    if (status == CTAS_OK)
+        status = with != NULL ? read_checked(model, with, error)
+                              : ctas_run(job->workload, job->settings, &hooks, &result, error);
     if (status == CTAS_OK) status = fill(into, job->workload, model, recorded, error);
     ctas_result_free(result);
     ctas_recording_free(model);
@@ -75,7 +86,7 @@ static ctas_status compare_job(cli_comparison *into, const cli_job *job, const c
 }
 
 static ctas_status compare_files(cli_comparison *into, const cli_setup *setup, char *workload,
-                                 const char *table, ctas_error *error) {
+                                 const char *table, const char *with, ctas_error *error) {
     const char *slash = strrchr(workload, '/'), *file = slash != NULL ? slash + 1 : workload;
     const char *ending = strstr(file, ".json");
     const size_t length = ending != NULL ? (size_t)(ending - file) : strlen(file);
@@ -88,7 +99,7 @@ static ctas_status compare_files(cli_comparison *into, const cli_setup *setup, c
 
     cli_job job;
     ctas_status status = cli_job_open(&job, setup, &workload, 1, error);
-    if (status == CTAS_OK) status = compare_job(into, &job, table, error);
+    if (status == CTAS_OK) status = compare_job(into, &job, table, with, error);
     cli_job_close(&job);
     return status;
 }
@@ -109,12 +120,15 @@ static int by_family(const void *left, const void *right) {
     return order != 0 ? order : strcmp(a->name, b->name);
 }
 
-static ctas_status compare_entry(cli_comparison *into, const cli_setup *setup, const char *folder,
-                                 const char *name, ctas_error *error) {
-    char workload[PATH_MAX], table[PATH_MAX];
+static ctas_status compare_entry(cli_comparison *into, const compare_options *options,
+                                 const char *folder, const char *name, ctas_error *error) {
+    char workload[PATH_MAX], table[PATH_MAX], with[PATH_MAX];
     snprintf(workload, sizeof workload, "%s/%.*s.json", folder, (int)table_stem(name), name);
     snprintf(table, sizeof table, "%s/%s", folder, name);
-    if (access(workload, F_OK) == 0) return compare_files(into, setup, workload, table, error);
+    if (options->with != NULL) snprintf(with, sizeof with, "%s/%s", options->with, name);
+    if (access(workload, F_OK) == 0)
+        return compare_files(into, &options->setup, workload, table,
+                             options->with != NULL ? with : NULL, error);
     cli_say("%s is left out: there is no %s", table, workload);
     return CTAS_OK;
 }
@@ -124,8 +138,8 @@ typedef struct {
     size_t count;
 } comparisons;
 
-static ctas_status compare_folder(comparisons *all, const cli_setup *setup, const char *folder,
-                                  ctas_error *error) {
+static ctas_status compare_folder(comparisons *all, const compare_options *options,
+                                  const char *folder, ctas_error *error) {
     struct dirent **entries = NULL;
     const int found = scandir(folder, &entries, is_table, alphasort);
     if (found < 0 && errno == ENOTDIR)
@@ -137,7 +151,7 @@ static ctas_status compare_folder(comparisons *all, const cli_setup *setup, cons
     for (int i = 0; i < found; i++) {
         if (all->items != NULL && status == CTAS_OK) {
             cli_comparison *next = &all->items[all->count];
-            status = compare_entry(next, setup, folder, entries[i]->d_name, error);
+            status = compare_entry(next, options, folder, entries[i]->d_name, error);
             all->count += next->name != NULL;
         }
         free(entries[i]);
@@ -164,6 +178,7 @@ static void free_comparisons(comparisons *all) {
 
 ctas_status cli_compare(int argc, char **argv, ctas_error *error) {
     static const struct option table[] = {CLI_SETUP_OPTIONS,
+                                          {"with", required_argument, NULL, 'w'},
                                           {"plot", required_argument, NULL, 'p'},
                                           {"json", no_argument, NULL, 'j'},
                                           {"help", no_argument, NULL, 'h'},
@@ -179,11 +194,12 @@ ctas_status cli_compare(int argc, char **argv, ctas_error *error) {
     const bool folder = files.count == 1;
     comparisons all = {0};
     if (folder) {
-        status = compare_folder(&all, &options.setup, files.words[0], error);
+        status = compare_folder(&all, &options, files.words[0], error);
     } else {
         all = (comparisons){calloc(1, sizeof *all.items), 1};
         if (all.items == NULL) return no_memory(error);
-        status = compare_files(all.items, &options.setup, files.words[0], files.words[1], error);
+        status = compare_files(all.items, &options.setup, files.words[0], files.words[1],
+                               options.with, error);
     }
     if (status == CTAS_OK && options.plot != NULL)
         status = cli_compare_plot(all.items, all.count, options.plot, error);

@@ -1,6 +1,6 @@
 /* `ctas gpu random`: seeded random workloads of fixed-duration kernels, on which to judge the model
    against a real GPU. docs/silicon.md describes the families. */
-#include "cli/cli.h"
+#include "cli/gpu.h"
 
 #include <ctas/file.h>
 #include <ctas/run.h>
@@ -14,11 +14,10 @@
 #include <unistd.h>
 
 static const char help[] =
-    "usage: ctas gpu random FOLDER [options]\n"
+    "usage: ctas gpu random DIR [options]\n"
     "\n"
     "Writes random workloads of seven families into the folder, as FAMILY_NN.json. It needs no\n"
-    "GPU. Record them with `ctas gpu run FOLDER`, then judge the model with `ctas compare "
-    "FOLDER`.\n"
+    "GPU. Record them with `ctas gpu run DIR`, then judge the model with `ctas compare DIR`.\n"
     "\n"
     "  --seed N         the same seed gives the same workloads (default 1)\n"
     "  --count N        how many (default 144); the families are in proportion every 18\n"
