@@ -348,6 +348,33 @@ TEST(Trace, KernelsAreSortedAndFollowTheirStreamsByGaps) {
     EXPECT_EQ(reading.notes(), "");
 }
 
+TEST(Trace, AWaitForRoomThatAnotherStreamHadIsNoPartOfACtasTime) {
+    // The second runs from 60 to 140, and the first ends at 100. The GPU holds 864 of their CTAs.
+    const auto second_cta_us = [](const std::string &first_grid, const std::string &stream) {
+        const Reading reading(
+            trace_of({event("first", "0", "100", R"("grid": [)" + first_grid + "]"),
+                      event("second", "60", "80", R"("grid": [432], "stream": )" + stream)}));
+        EXPECT_EQ(reading[1].recorded_us, 80);
+        return reading[1].cta_us[0];
+    };
+    EXPECT_NEAR(second_cta_us("864", "8"), 40, 0.5);
+    EXPECT_NEAR(second_cta_us("648", "8"), 60, 0.5);
+    EXPECT_NEAR(second_cta_us("432", "8"), 80, 0.5);
+    EXPECT_NEAR(second_cta_us("864", "7"), 80, 0.5);
+}
+
+TEST(Trace, AmongOverlappingStreamsAnIdleOneWaitsForTheYoungestKernelThatEnded) {
+    const Reading reading(trace_of({
+        event("first", "0", "10"),
+        event("beside it", "1", "50", R"("stream": 8)"),
+        event("next in line", "13", "10"),
+        event("after a pause", "55", "10", R"("stream": 9)"),
+    }));
+    for (size_t k = 0; k < 3; k++) EXPECT_EQ(reading[k].after_count, 0U) << k;
+    ASSERT_EQ(reading[3].after_count, 1U);
+    EXPECT_EQ(reading[3].after[0], 2U);
+}
+
 TEST(Trace, TimesKeepTheirNanosecondsAndZeroDurationsTheirOrder) {
     for (const std::string whole : {"100", "1712867402348700"}) {
         const Reading reading(
@@ -398,7 +425,7 @@ TEST(Trace, WhatItCannotRepeatIsNoted) {
                                     event("beside", "1", "5", R"("stream": 8)")}));
     EXPECT_EQ(reading[0].cta_us[0], 0);
     EXPECT_TRUE(contains(reading.notes(), "in.json: 1 of 2 kernels took less time"));
-    EXPECT_TRUE(contains(reading.notes(), "already include sharing"));
+    EXPECT_TRUE(contains(reading.notes(), "is estimated from their times"));
 }
 
 TEST(Trace, KeysComeInAnyOrderAndOtherEventsHoldAnything) {

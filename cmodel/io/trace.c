@@ -2,9 +2,11 @@
 
 #include "gpu/arch.h"
 #include "gpu/presets.h"
+#include "io/overlap.h"
 #include "sim/alone.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* The kernels of one device, in order of start. */
@@ -181,6 +183,47 @@ static void convert_kernel(converter *state, const ctas_traced_kernel *traced) {
     watch_overlap(state, kernel->stream, traced);
 }
 
+/* The kernel is known to fit. */
+static uint32_t ctas_per_sm(const ctas_gpu *gpu, const ctas_kernel *kernel) {
+    ctas_occupancy occupancy;
+    ctas_error unused;
+    ctas_occupancy_of(gpu, &kernel->shape, &occupancy, &unused);
+    return occupancy.ctas_per_sm;
+}
+
+static void take_out_wait(const converter *state, ctas_kernel *kernel, double waited_ns) {
+    const double cta_us =
+        fmax(0, ctas_alone_cta_us(state->gpu, kernel->ctas, ctas_per_sm(state->gpu, kernel),
+                                  kernel->recorded_us - waited_ns / 1000));
+    kernel->cta_us = ctas_source_keep(state->source, &cta_us, sizeof cta_us);
+}
+
+/* Estimates how the streams of the trace waited for each other. */
+static void untangle_streams(const converter *state, device_run run) {
+    const ctas_gpu *gpu = state->gpu;
+    const ctas_vector *all = state->source->kernels;
+    ctas_kernel *kernels = (ctas_kernel *)all->items + (all->count - run.count);
+    ctas_span *spans = ctas_json_need(&state->source->json, calloc(run.count, sizeof *spans));
+    if (!spans) return;
+    for (size_t k = 0; k < run.count; k++) {
+        const double places = (double)ctas_per_sm(gpu, &kernels[k]) * gpu->sms;
+        spans[k] = (ctas_span){run.kernels[k].start_ns, run.kernels[k].end_ns, kernels[k].stream,
+                               fmin(1, kernels[k].ctas / places), 0};
+    }
+    ctas_overlap_find_waits(spans, run.count);
+    for (size_t k = 0; k < run.count; k++) {
+        ctas_kernel *kernel = &kernels[k];
+        if (spans[k].waited_ns > 0) take_out_wait(state, kernel, spans[k].waited_ns);
+        const double idle_ns = kernel->has_gap ? kernel->gap_us * 1000 : INFINITY;
+        const size_t awaited = ctas_overlap_find_awaited(spans, k, gpu->stream_ns, idle_ns);
+        if (awaited == k) continue;
+        const uint32_t position = (uint32_t)(all->count - run.count + awaited);
+        kernel->after = ctas_source_keep(state->source, &position, sizeof position);
+        kernel->after_count = 1;
+    }
+    free(spans);
+}
+
 void ctas_trace_convert(ctas_trace *trace, ctas_source *source) {
     const device_run run = busiest_device(trace, source);
     converter state = {
@@ -201,9 +244,9 @@ void ctas_trace_convert(ctas_trace *trace, ctas_source *source) {
                          "those CTAs take no time, and the kernels run longer than recorded",
                          state.too_quick, run.count, state.gpu->name);
     }
-    if (state.streams_overlap) {
-        ctas_source_note(source,
-                         "kernels of different streams overlap, so their recorded times already "
-                         "include sharing the GPU; waits between streams are kept only as gaps");
+    if (state.streams_overlap && source->json.status == CTAS_OK) {
+        untangle_streams(&state, run);
+        ctas_source_note(source, "kernels of different streams overlap; how they waited for each "
+                                 "other, and for room, is estimated from their times");
     }
 }
