@@ -40,7 +40,6 @@ Simulated simulate_files(const std::vector<std::string> &paths, const std::strin
     ctas_gpu gpu;
     EXPECT_EQ(ctas_gpu_load(&gpu, "h100", &error), CTAS_OK);
     ctas_workload *workload = ctas_workload_new();
-    ctas_settings *settings = ctas_settings_new(&gpu);
     ctas_hooks hooks{};
     hooks.dispatcher = dispatcher;
     hooks.on_row = keep_rows ? keep_row : nullptr;
@@ -51,6 +50,8 @@ Simulated simulate_files(const std::vector<std::string> &paths, const std::strin
     for (const std::string &path : paths)
         EXPECT_EQ(ctas_workload_read(workload, path.c_str(), &gpu, &error), CTAS_OK)
             << error.message;
+    const ctas_gpu *traced = ctas_workload_gpu(workload);
+    ctas_settings *settings = ctas_settings_new(traced != nullptr ? traced : &gpu);
     EXPECT_EQ(apply(settings, keys, &error), CTAS_OK) << error.message;
     run.status = ctas_run(workload, settings, &hooks, &result, &error);
     if (run.status == CTAS_OK) {

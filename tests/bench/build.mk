@@ -16,3 +16,10 @@ bench:
 	@.ci/install bench
 	+@$(SUBMAKE) bench-parts
 	@tests/bench/bench.sh $(BUILD) $(TRACES)
+
+# `make applications`: the table of docs/applications.md. MODELS are folders of recorded pairs.
+MODELS ?= $(addprefix docs/results/,h100/models h200/models h100/four_models)
+
+.PHONY: applications
+applications: $(BUILD)/ctas
+	@tests/bench/applications.sh $(BUILD)/ctas $(MODELS)
