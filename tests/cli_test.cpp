@@ -297,8 +297,8 @@ TEST(CompareCommand, AFolderAveragesErrorOverKernelsAndPlacementOverWorkloads) {
 // The targets of docs/silicon.md, on recordings made after the rules were fixed.
 TEST(Silicon, TheModelPredictsRandomWorkloadsOnBothCards) {
     for (const std::string gpu : {"h100", "h200"}) {
-        const std::string compare =
-            "compare docs/results/" + gpu + "/placement --json --gpu " + gpu;
+        std::string compare = "compare docs/results/" + gpu + "/placement --json --gpu ";
+        compare += gpu;
         const Json model(run_ctas(compare));
         EXPECT_EQ(model.size("workloads"), 126U);
         EXPECT_LE(model.number("finish_error"), 0.01) << gpu;
