@@ -18,7 +18,7 @@ LDLIBS := -l:libyajl_s.a -l:libz.a -lm -ldl
 
 LIB_SOURCES := $(wildcard $(addprefix cmodel/,$(addsuffix /*.c,base check core gpu io sim)))
 CLI_SOURCES := $(wildcard driver/cli/*.c)
-GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c)
+GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c driver/calibrate/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 # A second make sees the tools that were just installed. It uses every core unless -j was given.
@@ -30,6 +30,8 @@ all: $(BUILD)/ctas
 
 $(BUILD)/cmodel/%.o $(BUILD)/lint/cmodel/%: INCLUDES := -Icmodel
 $(BUILD)/driver/%.o $(BUILD)/lint/driver/%: INCLUDES := -Idriver
+# The fit runs the simulator's own contention model, which is no public interface.
+$(BUILD)/driver/calibrate/%.o $(BUILD)/lint/driver/calibrate/%: INCLUDES := -Idriver -Icmodel
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(INCLUDES) $(CFLAGS) -MMD -MP -c $< -o $@

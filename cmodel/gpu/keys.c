@@ -61,6 +61,11 @@ static const gpu_key KEYS[] = {
     {FIELD(l2_latency_ns), 0, 0.001, 1e6, "latency of an unloaded L2 hit"},
     {FIELD(dram_latency_ns), 0, 0.001, 1e6, "latency of an unloaded L2 miss, in all"},
     {FIELD(warp_bytes_in_flight), 0, 1, 1e9, "bytes that one warp keeps outstanding"},
+    {FIELD(sm_gbps), 0, 0.001, 1e9, "bandwidth of one SM's link to its GPC, GB/s"},
+    {FIELD(sm_wait_ns), 0, 0.001, 1e6, "a load's wait for its SM's link, when that is half busy"},
+    {FIELD(l2_wait_ns), 0, 0.001, 1e6, "likewise for its GPC's link, and for L2"},
+    {FIELD(dram_wait_ns), 0, 0.001, 1e6, "likewise for DRAM"},
+    {FIELD(oldest_first), 0, 0.01, 100, "how many times less an SM's oldest warps wait for it"},
 };
 _Static_assert(CTAS_COUNT_OF(KEYS) == CTAS_GPU_KEYS, "CTAS_GPU_KEYS counts the rows of KEYS");
 

@@ -53,6 +53,8 @@ static const double REFILL_NS = 240;
 static const double STREAM_NS = 1904;
 
 static const double WARP_BYTES_IN_FLIGHT = 1024;
+static const double WAIT_NS = 10;
+static const double OLDEST_FIRST = 3;
 
 const char *ctas_gpu_preset(size_t index, const char **source) {
     if (index >= CTAS_COUNT_OF(PRESETS)) return NULL;
@@ -84,6 +86,10 @@ static void build(ctas_gpu *gpu, const preset *from) {
     gpu->l2_latency_ns = from->l2_latency_ns;
     gpu->dram_latency_ns = from->dram_latency_ns;
     gpu->warp_bytes_in_flight = WARP_BYTES_IN_FLIGHT;
+    gpu->sm_gbps = from->l1_bytes_per_clock / 2 * from->clock_mhz / 1000;
+    gpu->sm_wait_ns = gpu->l2_wait_ns = gpu->dram_wait_ns = WAIT_NS;
+    gpu->oldest_first = OLDEST_FIRST;
+    ctas_topology_serve_evenly(gpu);
 }
 
 bool ctas_preset_load(ctas_gpu *gpu, const char *name) {

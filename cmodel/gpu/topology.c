@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Ranks SMs `first` to `end` - 1: one SM of every pair, then the other. Returns the next rank. */
@@ -66,6 +67,7 @@ static void add_groups(ctas_gpu *gpu, uint32_t sms) {
     for (uint32_t sm = gpu->sms; sm < sms; sm++) {
         gpu->gpc[sm] = (uint8_t)(groups + (sm - gpu->sms) / largest);
         gpu->tie_rank[sm] = (uint8_t)sm;
+        gpu->service[sm] = 100;
     }
 }
 
@@ -78,4 +80,38 @@ void ctas_topology_resize(ctas_gpu *gpu, uint32_t sms) {
         memset(gpu->distance + sms, 0, CTAS_GPU_MAX_SMS - sms);
     }
     gpu->sms = sms;
+}
+
+uint32_t ctas_topology_ports(const ctas_gpu *gpu, uint8_t port_of[CTAS_GPU_MAX_SMS]) {
+    uint32_t group_sizes[CTAS_GPU_MAX_SMS] = {0}, largest = 0, groups = 0;
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) {
+        const uint32_t size = ++group_sizes[gpu->gpc[sm]];
+        groups += size == 1;
+        if (size > largest) largest = size;
+    }
+    uint32_t port_of_group[CTAS_GPU_MAX_SMS] = {0}, port_sizes[CTAS_GPU_MAX_SMS] = {0}, ports = 0;
+    for (uint32_t g = 0; g < groups; g++) {
+        if (group_sizes[g] * 4 <= largest) continue;
+        port_sizes[ports] = group_sizes[g];
+        port_of_group[g] = ports++;
+    }
+    for (uint32_t g = 0; g < groups; g++) {
+        if (group_sizes[g] * 4 > largest) continue;
+        for (uint32_t p = 1; p < ports; p++)
+            if (port_sizes[p] < port_sizes[port_of_group[g]]) port_of_group[g] = p;
+        port_sizes[port_of_group[g]] += group_sizes[g];
+    }
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) port_of[sm] = (uint8_t)port_of_group[gpu->gpc[sm]];
+    return ports;
+}
+
+void ctas_topology_serve_evenly(ctas_gpu *gpu) {
+    uint8_t port_of[CTAS_GPU_MAX_SMS];
+    uint32_t sizes[CTAS_GPU_MAX_SMS] = {0};
+    const uint32_t ports = ctas_topology_ports(gpu, port_of);
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) sizes[port_of[sm]]++;
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) {
+        const double percent = 100.0 * gpu->sms / ports / sizes[port_of[sm]];
+        gpu->service[sm] = (uint8_t)lround(fmin(fmax(percent, 1), UINT8_MAX));
+    }
 }

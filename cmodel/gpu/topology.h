@@ -13,4 +13,12 @@ void ctas_topology_hopper(ctas_gpu *gpu);
 /* Changes `gpu->sms` as ctas_gpu_set describes. New groups are as large as the largest there. */
 void ctas_topology_resize(ctas_gpu *gpu, uint32_t sms);
 
+/* Numbers each SM's GPC from 0, and returns how many there are. A GPU reports a few pairs of SMs
+   outside every GPC, because they cannot join its clusters. They sit in one all the same, and are
+   taken to fill up the smallest. */
+uint32_t ctas_topology_ports(const ctas_gpu *gpu, uint8_t port_of[CTAS_GPU_MAX_SMS]);
+
+/* A guess for `gpu->service`: every GPC gets as much, so an SM of a small one gets more. */
+void ctas_topology_serve_evenly(ctas_gpu *gpu);
+
 #endif

@@ -6,6 +6,7 @@
 #include "gpu/keys.h"
 #include "gpu/presets.h"
 #include "gpu/topology.h"
+#include "io/profile_file.h"
 #include "io/strict.h"
 
 #include <errno.h>
@@ -15,7 +16,17 @@
 #include <unistd.h>
 
 /* The scalar keys come first, at their own indices. */
-enum { VERSION = CTAS_GPU_KEYS, BASE, NAME, GPCS, TIE_ORDER, DISTANCES, CARVEOUTS_KIB, MEMBERS };
+enum {
+    VERSION = CTAS_GPU_KEYS,
+    BASE,
+    NAME,
+    GPCS,
+    TIE_ORDER, DISTANCES,
+    CARVEOUTS_KIB,
+    SERVICE,
+    PROFILES,
+    MEMBERS
+};
 
 /* A number for each SM, from a list that must name every SM once. */
 typedef struct {
@@ -30,11 +41,12 @@ typedef struct {
     ctas_json json;
     ctas_members members;
     ctas_gpu base;
-    ctas_gpu given; /* only the name and the carve-outs */
+    ctas_gpu given; /* only the name, the carve-outs and the profiles */
     double scalars[CTAS_GPU_KEYS];
     sm_list gpcs;
     sm_list tie_order;
     sm_list distances;
+    sm_list service;
 } gpu_file;
 
 static void read_scalar(gpu_file *file, size_t index) {
@@ -93,17 +105,17 @@ static void read_tie_order(ctas_json *json, sm_list *list) {
     while (ctas_json_more(json)) read_sm(json, list, list->count);
 }
 
-static void read_distances(ctas_json *json, sm_list *list) {
-    *list = (sm_list){.key = "distances", .place = json->token.place};
-    ctas_strict_type(json, list->key, CTAS_JSON_ARRAY);
+/* A list with one number for each SM, in the order of their ids. */
+static void read_by_sm(ctas_json *json, sm_list *list, const char *key, const char *item, uint8_t least) {
+    *list = (sm_list){.key = key, .place = json->token.place};
+    ctas_strict_type(json, key, CTAS_JSON_ARRAY);
     while (ctas_json_more(json)) {
         if (list->count == CTAS_GPU_MAX_SMS) {
-            ctas_json_fail(json, json->token.place, "there are more than %u distances",
-                           list->count);
+            ctas_json_fail(json, json->token.place, "%s lists more than %u SMs", key, list->count);
             return;
         }
         list->listed[list->count] = true;
-        list->numbers[list->count++] = (uint8_t)ctas_strict_whole(json, "a distance", 0, UINT8_MAX);
+        list->numbers[list->count++] = (uint8_t)ctas_strict_whole(json, item, least, UINT8_MAX);
     }
 }
 
@@ -136,8 +148,10 @@ static void read_member(gpu_file *file) {
     case NAME: read_name(json, &file->given); break;
     case GPCS: read_gpcs(json, &file->gpcs); break;
     case TIE_ORDER: read_tie_order(json, &file->tie_order); break;
-    case DISTANCES: read_distances(json, &file->distances); break;
+    case DISTANCES: read_by_sm(json, &file->distances, "distances", "a distance", 0); break;
     case CARVEOUTS_KIB: read_carveouts(json, &file->given); break;
+    case SERVICE: read_by_sm(json, &file->service, "service", "an SM's service", 1); break;
+    case PROFILES: ctas_profiles_read(json, &file->given); break;
     case MEMBERS: break;
     default: read_scalar(file, member);
     }
@@ -167,9 +181,15 @@ static void apply(gpu_file *file, ctas_place place) {
         if (ctas_strict_has(&file->members, index))
             ctas_key_store(gpu, index, file->scalars[index]);
     }
+    const bool regrouped = memcmp(file->gpcs.numbers, gpu->gpc, gpu->sms) != 0;
     apply_list(&file->json, &file->gpcs, gpu->sms, gpu->gpc);
     apply_list(&file->json, &file->tie_order, gpu->sms, gpu->tie_rank);
     apply_list(&file->json, &file->distances, gpu->sms, gpu->distance);
+    if (file->gpcs.count > 0 && file->json.status == CTAS_OK && regrouped)
+        ctas_topology_serve_evenly(gpu);
+    apply_list(&file->json, &file->service, gpu->sms, gpu->service);
+    for (uint32_t i = 0; i < given->profile_count; i++)
+        ctas_profiles_keep(&file->json, place, gpu, &given->profiles[i]);
     ctas_error cause;
     if (ctas_keys_check(gpu, &cause) != CTAS_OK) {
         ctas_json_fail(&file->json, place, "%s", cause.message);
@@ -185,6 +205,7 @@ static ctas_status read_json(ctas_gpu *gpu, ctas_input *input, ctas_error *error
         [TIE_ORDER] = "tie_order",
         [DISTANCES] = "distances",
         [CARVEOUTS_KIB] = "carveouts_kib",
+[SERVICE] = "service", [PROFILES] = "profiles",
     };
     for (size_t index = 0; index < CTAS_GPU_KEYS; index++) names[index] = ctas_key_name(index);
     gpu_file file = {.members = {names, MEMBERS, 0}};

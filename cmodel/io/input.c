@@ -26,6 +26,8 @@ static ctas_status read_failure(const ctas_input *input, int code, ctas_error *e
 
 ctas_status ctas_input_advance(ctas_input *input, ctas_error *error) {
     input->offset += input->size;
+    input->size = 0;
+    if (!input->file) return CTAS_OK;
     input->chunk = input->buffer;
     const int size = gzread(input->file, input->buffer, CHUNK_BYTES);
     input->size = size > 0 ? (size_t)size : 0;
@@ -75,6 +77,10 @@ ctas_status ctas_input_open(ctas_input *input, const char *path, ctas_error *err
     gzbuffer(input->file, CHUNK_BYTES / 2);
     const ctas_status status = ctas_input_advance(input, error);
     return status == CTAS_OK ? check_start(input, error) : status;
+}
+
+ctas_input ctas_input_of_text(const char *name, const char *text) {
+    return (ctas_input){.path = name, .chunk = text, .size = strlen(text)};
 }
 
 char ctas_input_lead(const ctas_input *input) {

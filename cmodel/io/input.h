@@ -18,6 +18,9 @@ typedef struct {
 /* Opens the file and loads its first chunk. An empty file is bad input. */
 ctas_status ctas_input_open(ctas_input *input, const char *path, ctas_error *error);
 
+/* Text in memory, which is borrowed, as one chunk. It needs no closing. */
+ctas_input ctas_input_of_text(const char *name, const char *text);
+
 /* Replaces the chunk with the next. */
 ctas_status ctas_input_advance(ctas_input *input, ctas_error *error);
 

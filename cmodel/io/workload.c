@@ -96,8 +96,8 @@ static ctas_status keep(ctas_workload *workload, const ctas_source *source, ctas
     return CTAS_OK;
 }
 
-ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const ctas_gpu *assumed,
-                               ctas_error *error) {
+static ctas_status add_source(ctas_workload *workload, ctas_input *input, const ctas_gpu *assumed,
+                              ctas_error *error) {
     const size_t kernels_before = workload->kernels.count;
     const size_t notes_before = workload->notes.count;
     ctas_source source = {
@@ -110,19 +110,31 @@ ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const 
         .first_stream = workload->streams,
         .span_us = -1,
     };
-    ctas_input input;
-    ctas_status status = ctas_input_open(&input, path, error);
-    if (status == CTAS_OK) status = read_input(&source, &input, error);
+    ctas_status status = read_input(&source, input, error);
     if (status == CTAS_OK) status = keep(workload, &source, error);
     if (status != CTAS_OK) {
         workload->kernels.count = kernels_before;
         workload->notes.count = notes_before;
         ctas_arena_free(&source.arena);
     }
-    ctas_input_close(&input);
     ctas_interner_free(&source.names);
     ctas_interner_free(&source.streams);
     return status;
+}
+
+ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const ctas_gpu *assumed,
+                               ctas_error *error) {
+    ctas_input input;
+    ctas_status status = ctas_input_open(&input, path, error);
+    if (status == CTAS_OK) status = add_source(workload, &input, assumed, error);
+    ctas_input_close(&input);
+    return status;
+}
+
+ctas_status ctas_workload_parse(ctas_workload *workload, const char *name, const char *text,
+                                const ctas_gpu *assumed, ctas_error *error) {
+    ctas_input input = ctas_input_of_text(name, text);
+    return add_source(workload, &input, assumed, error);
 }
 
 /* `first` is the first kernel of the same read, and is at `position`. */

@@ -1,13 +1,15 @@
 #include "io/workload_file.h"
 
 #include "base/decimal.h"
+#include "base/suggest.h"
+#include "gpu/profiles.h"
 #include "io/strict.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CTA_BARRIERS = 16 };
+enum { MOST_CTA_BARRIERS = 16, MOST_PERSISTENT = 32 };
 static const double MOST_BYTES = 1e15;
 /* Lists of several shared names grow with the square of the kernels; this is 256 MiB of them. */
 static const size_t MOST_MERGED_WAITS = (size_t)1 << 26;
@@ -36,15 +38,29 @@ enum {
     CTA_US,
     WORK,
     SPREAD,
+    PERSISTENT,
+    PROFILE,
     KERNEL_KEY_COUNT
 };
 static const char *const KERNEL_KEYS[] = {
-    [NAME] = "name",       [GRID] = "grid",         [BLOCK] = "block",
-    [REGS] = "regs",       [SMEM] = "smem",         [BARRIERS] = "barriers",
-    [STREAM] = "stream",   [PRIORITY] = "priority", [LAUNCH_US] = "launch_us",
-    [GAP_US] = "gap_us",   [AFTER] = "after",       [CARVEOUT] = "carveout",
-    [CLUSTER] = "cluster", [CTA_US] = "cta_us",     [WORK] = "work",
+    [NAME] = "name",
+    [GRID] = "grid",
+    [BLOCK] = "block",
+    [REGS] = "regs",
+    [SMEM] = "smem",
+    [BARRIERS] = "barriers",
+    [STREAM] = "stream",
+    [PRIORITY] = "priority",
+    [LAUNCH_US] = "launch_us",
+    [GAP_US] = "gap_us",
+    [AFTER] = "after",
+    [CARVEOUT] = "carveout",
+    [CLUSTER] = "cluster",
+    [CTA_US] = "cta_us",
+    [WORK] = "work",
     [SPREAD] = "spread",
+    [PERSISTENT] = "persistent",
+    [PROFILE] = "profile",
 };
 
 /* The kernels so far with one name. The array is in the arena and only ever appended to, so an
@@ -63,6 +79,7 @@ typedef struct {
     ctas_vector times;   /* of double: the cta_us being read */
     ctas_vector waits;   /* of uint32_t: the numbers of the names in the `after` being read */
     size_t merged_waits;
+    const ctas_profile *kept[CTAS_GPU_MAX_PROFILES]; /* copies of the GPU's, once they are used */
 } file_reader;
 
 /* One kernel while its keys are read. */
@@ -254,6 +271,39 @@ static void read_own_name(file_reader *reader, kernel_draft *draft) {
     draft->name_number = name->number;
 }
 
+static void read_profile(file_reader *reader, ctas_kernel *kernel) {
+    ctas_json *json = reader->json;
+    const ctas_gpu *gpu = reader->source->assumed;
+    if (!ctas_strict_type(json, "profile", CTAS_JSON_STRING)) return;
+    const uint32_t index = ctas_profile_index(gpu, json->token.text);
+    if (index == gpu->profile_count) {
+        ctas_suggestion suggestion = {.word = json->token.text};
+        for (uint32_t i = 0; i < index; i++)
+            ctas_suggest_consider(&suggestion, gpu->profiles[i].name);
+        ctas_json_fail(json, json->token.place,
+                       "%s has no profile \"%.64s\" (see ctas list profiles)%s", gpu->name,
+                       json->token.text, ctas_suggest_hint(&suggestion));
+        return;
+    }
+    if (!reader->kept[index])
+        reader->kept[index] =
+            ctas_source_keep(reader->source, &gpu->profiles[index], sizeof(ctas_profile));
+    kernel->profile = reader->kept[index];
+}
+
+/* A profile brings its kernel's name, grid and shape, for whatever the file leaves out. */
+static void inherit(kernel_draft *draft) {
+    const ctas_profile *profile = draft->kernel.profile;
+    ctas_shape *shape = &draft->kernel.shape;
+    const ctas_members *members = &draft->members;
+    if (!ctas_strict_has(members, NAME)) draft->kernel.name = profile->name;
+    if (!ctas_strict_has(members, GRID)) draft->grid[0] = profile->ctas;
+    if (!ctas_strict_has(members, BLOCK)) draft->block[0] = profile->shape.threads;
+    if (!ctas_strict_has(members, REGS)) shape->regs = profile->shape.regs;
+    if (!ctas_strict_has(members, SMEM)) shape->smem = profile->shape.smem;
+    if (!ctas_strict_has(members, BARRIERS)) shape->barriers = profile->shape.barriers;
+}
+
 static uint32_t read_count(ctas_json *json, size_t key, uint32_t least, uint32_t most) {
     return (uint32_t)ctas_strict_whole(json, KERNEL_KEYS[key], least, most);
 }
@@ -288,6 +338,8 @@ static void read_field(file_reader *reader, kernel_draft *draft) {
     case CTA_US: read_times(reader, kernel); break;
     case WORK: read_work(json, &kernel->work); break;
     case SPREAD: kernel->spread = ctas_strict_real(json, "spread", 0, 1); break;
+    case PROFILE: read_profile(reader, kernel); break;
+    case PERSISTENT: kernel->persistent = read_count(json, key, 1, MOST_PERSISTENT); break;
     default: break;
     }
 }
@@ -297,11 +349,16 @@ static void complete(file_reader *reader, kernel_draft *draft, ctas_place place)
     ctas_json *json = reader->json;
     ctas_kernel *kernel = &draft->kernel;
     const ctas_members *members = &draft->members;
-    for (size_t key = GRID; key <= BLOCK; key++) {
+    if (kernel->profile) inherit(draft);
+    for (size_t key = GRID; key <= BLOCK && !kernel->profile; key++) {
         if (ctas_strict_has(members, key)) continue;
         ctas_json_fail(json, place, "the kernel needs \"%s\"", KERNEL_KEYS[key]);
     }
-    if (ctas_strict_has(members, CTA_US) == ctas_strict_has(members, WORK)) {
+    if (kernel->profile && (ctas_strict_has(members, CTA_US) || ctas_strict_has(members, WORK))) {
+        ctas_json_fail(json, place,
+                       "a kernel with a \"profile\" takes neither \"cta_us\" nor \"work\"");
+    } else if (!kernel->profile &&
+               ctas_strict_has(members, CTA_US) == ctas_strict_has(members, WORK)) {
         ctas_json_fail(json, place, "the kernel needs either \"cta_us\" or \"work\", but has %s",
                        ctas_strict_has(members, WORK) ? "both" : "neither");
     }
@@ -309,6 +366,10 @@ static void complete(file_reader *reader, kernel_draft *draft, ctas_place place)
     if (kernel->ctas % kernel->cluster != 0) {
         ctas_json_fail(json, place, "a grid of %u CTAs does not divide into clusters of %u",
                        kernel->ctas, kernel->cluster);
+    }
+    if (kernel->persistent > 0 && (kernel->cta_us_count > 0 || kernel->cluster > 1)) {
+        ctas_json_fail(json, place, "a persistent kernel cannot have \"%s\"",
+                       KERNEL_KEYS[kernel->cluster > 1 ? CLUSTER : CTA_US]);
     }
     kernel->has_gap = ctas_strict_has(members, GAP_US);
     if (!kernel->name) {

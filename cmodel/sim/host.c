@@ -74,6 +74,11 @@ ctas_status ctas_host_admit(const ctas_gpu *gpu, const ctas_kernel *kernel,
     ctas_status status = ctas_occupancy_of(gpu, &kernel->shape, occupancy, error);
     if (status == CTAS_OK && kernel->cluster > 1)
         status = admit_cluster(gpu, kernel->cluster, occupancy, error);
+    if (status == CTAS_OK && kernel->persistent > occupancy->ctas_per_sm)
+        status =
+            ctas_fail(error, CTAS_BAD_INPUT,
+                      "persistent is %" PRIu32 ", but its %s let only %" PRIu32 " fit on an SM",
+                      kernel->persistent, occupancy->limited_by, occupancy->ctas_per_sm);
     if (status == CTAS_OK) return status;
     return ctas_fail(error, status, "%s:%" PRIu64 ": kernel \"%.80s\" can never run: %s",
                      kernel->file, kernel->line, kernel->name, error->message);
@@ -83,9 +88,14 @@ static uint32_t saturated(uint64_t count) {
     return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
 }
 
+uint32_t ctas_host_launched(const ctas_gpu *gpu, const ctas_kernel *kernel) {
+    const uint32_t persistent = kernel->persistent * gpu->sms;
+    return persistent != 0 && persistent < kernel->ctas ? persistent : kernel->ctas;
+}
+
 void ctas_host_describe(const ctas_settings *settings, const ctas_kernel *kernel,
                         const ctas_occupancy *occupancy, uint8_t priority, ctas_inputs *in) {
-    in->launch_ctas = kernel->ctas;
+    in->launch_ctas = ctas_host_launched(&settings->gpu, kernel);
     in->launch_priority = priority;
     in->launch_warps = (uint8_t)occupancy->warps;
     in->launch_regs = (uint16_t)(occupancy->regs_per_warp / REG_UNIT);
@@ -95,7 +105,7 @@ void ctas_host_describe(const ctas_settings *settings, const ctas_kernel *kernel
     in->launch_cluster = (uint8_t)kernel->cluster;
 
     /* Free credits and global ones add up to the grid exactly: docs/policies.md. */
-    const uint64_t sms = settings->gpu.sms, before_last = kernel->ctas - 1;
+    const uint64_t sms = settings->gpu.sms, before_last = in->launch_ctas - 1;
     in->launch_credits = settings->credits;
     in->launch_local = saturated(before_last / sms + 1 + settings->credits_loose);
     in->launch_global = saturated(before_last % sms + 1 + (settings->credits_active - 1) * sms);

@@ -22,6 +22,9 @@ size_t ctas_host_program(const ctas_settings *settings, ctas_write writes[CTAS_H
 ctas_status ctas_host_admit(const ctas_gpu *gpu, const ctas_kernel *kernel,
                             ctas_occupancy *occupancy, ctas_error *error);
 
+/* The CTAs that the dispatcher places: the grid, or as many persistent ones as were asked for. */
+uint32_t ctas_host_launched(const ctas_gpu *gpu, const ctas_kernel *kernel);
+
 /* Fills the launch ports, but for the valid bit, the kernel id and the turn. */
 void ctas_host_describe(const ctas_settings *settings, const ctas_kernel *kernel,
                         const ctas_occupancy *occupancy, uint8_t priority, ctas_inputs *in);

@@ -21,8 +21,7 @@ static void mix_turns(ctas_sim *sim) {
 
 /* In cycles, and at least one. */
 static double mean_cta_time(const ctas_sim *sim, const ctas_kernel *kernel, uint32_t id) {
-    const ctas_memory *memory = &sim->progress.memory;
-    if (kernel->cta_us_count == 0) return ctas_memory_alone(memory, &memory->appetites[id]);
+    if (kernel->cta_us_count == 0) return ctas_memory_alone(&sim->progress.memory, id);
     double sum_us = 0;
     for (size_t i = 0; i < kernel->cta_us_count; i++) sum_us += kernel->cta_us[i];
     const double cycles = sum_us / (double)kernel->cta_us_count * sim->settings->gpu.clock_mhz;
@@ -48,12 +47,20 @@ ctas_status ctas_sim_launch(ctas_sim *sim) {
     const uint32_t id = (uint32_t)__builtin_ctz(sim->free_ids);
     sim->free_ids &= ~(1u << id);
     sim->issuing_ids |= 1u << id;
-    if (kernel->cta_us_count == 0)
-        sim->progress.memory.appetites[id] = ctas_appetite_of(gpu, &kernel->work, &occupancy);
+    if (kernel->cta_us_count == 0) {
+        const ctas_profile profile =
+            kernel->profile != NULL ? *kernel->profile
+                                    : ctas_profile_of_work(gpu, &kernel->work, occupancy.warps);
+        ctas_memory_launch(&sim->progress.memory, id, &profile, occupancy.carveout_bytes,
+                           kernel->persistent > 0);
+    }
+    const uint32_t launched = ctas_host_launched(gpu, kernel);
     sim->live[id] =
         (ctas_live_kernel){.kernel = kernel,
                            .position = position,
                            .warps = occupancy.warps,
+                           .launched = launched,
+                           .next_block = launched,
                            .unended = kernel->ctas,
                            .slice_time = ctas_host_slice_time(sim->settings, &occupancy,
                                                               mean_cta_time(sim, kernel, id)),

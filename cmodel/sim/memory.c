@@ -1,258 +1,268 @@
 #include "sim/memory.h"
 
-#include <math.h>
+#include "gpu/topology.h"
 
-enum { MOST_ITERATIONS = 40 };
-static const double converged = 1e-3; /* relative change of every port's speed */
+#include <string.h>
 
-/* fmin and fmax are calls, for the sake of NaNs that cannot occur here. */
-static double least(double a, double b) {
-    return a < b ? a : b;
-}
+enum { MOST_SWEEPS = 2000 };
 
+/* Below this use a queue is too short for its changes to matter. */
+static const double notable_use = 0.4;
+
+#define EACH_KERNEL(mix, k)                                                                        \
+    for (uint32_t rest = (mix)->kernels, k; rest != 0 && ((k) = (uint32_t)__builtin_ctz(rest), 1); \
+         rest &= rest - 1)
+
+/* fmax is a call, for the sake of NaNs that cannot occur here. */
 static double most(double a, double b) {
     return a > b ? a : b;
 }
 
-/* A GPU reports a few pairs of SMs outside every GPC, because they cannot join its clusters. They
-   sit in one all the same, so each such group is given to one of the smallest GPCs. */
-static void assign_ports(ctas_memory *m, const ctas_gpu *gpu) {
-    uint32_t size[CTAS_MAX_SMS] = {0}, port[CTAS_MAX_SMS] = {0}, largest = 0, groups = 0;
-    bool took_one[CTAS_MAX_SMS] = {false};
+static uint64_t salt(uint64_t number) {
+    number = (number + 1) * 0x9e3779b97f4a7c15u;
+    number = (number ^ number >> 32) * 0xd6e8feb86659fd93u;
+    return number ^ number >> 32;
+}
+
+/* The port's mix with that key, or else a place for it that no SM has. */
+static uint32_t find_mix(ctas_memory *m, ctas_port *port, uint64_t key, bool *found) {
+    *found = true;
+    for (uint32_t i = port->first_mix; i < port->first_mix + port->mixes; i++)
+        if (m->keys[i] == key) return i;
+    *found = false;
+    uint32_t place = port->first_mix + port->mixes;
+    if (port->mixes < port->most_mixes) {
+        port->mixes++;
+    } else {
+        do {
+            port->next_victim = (port->next_victim + 1) % port->mixes;
+            place = port->first_mix + port->next_victim;
+        } while (m->mixes[place].sms > 0);
+    }
+    m->keys[place] = key;
+    return place;
+}
+
+void ctas_memory_init(ctas_memory *m, const ctas_gpu *gpu, double accuracy) {
+    memset(m, 0, offsetof(ctas_memory, keys));
+    m->gpu = gpu;
+    m->accuracy = accuracy;
+    m->port_count = ctas_topology_ports(gpu, m->port_of);
+    for (uint32_t sm = 0; sm < gpu->sms; sm++) m->ports[m->port_of[sm]].most_mixes++;
+    for (uint32_t p = 0, first = 0; p < m->port_count; first += m->ports[p++].most_mixes) {
+        m->ports[p].first_mix = first;
+        m->ports[p].most_mixes += CTAS_SPARE_MIXES;
+    }
     for (uint32_t sm = 0; sm < gpu->sms; sm++) {
-        if (++size[gpu->gpc[sm]] > largest) largest++;
-        if (gpu->gpc[sm] >= groups) groups = gpu->gpc[sm] + 1u;
+        bool found = false;
+        m->mix_of[sm] = find_mix(m, &m->ports[m->port_of[sm]], gpu->service[sm], &found);
+        ctas_mix *empty = &m->mixes[m->mix_of[sm]];
+        if (!found) memset(empty, 0, offsetof(ctas_mix, customers));
+        empty->service = gpu->service[sm] / 100.0;
+        empty->sms++;
     }
-    for (uint32_t g = 0; g < groups; g++)
-        if (size[g] * 4 > largest) port[g] = m->port_count++;
-    for (uint32_t g = 0; g < groups; g++) {
-        if (size[g] * 4 > largest) continue;
-        uint32_t host = groups;
-        for (uint32_t h = 0; h < groups; h++)
-            if (size[h] * 4 > largest && !took_one[h] && (host == groups || size[h] < size[host]))
-                host = h;
-        port[g] = host < groups ? port[host] : m->port_count++;
-        if (host < groups) took_one[host] = true;
-    }
-    for (uint32_t sm = 0; sm < gpu->sms; sm++) m->sms[sm].port = port[gpu->gpc[sm]];
 }
 
-void ctas_memory_init(ctas_memory *m, const ctas_gpu *gpu) {
-    const double ghz = gpu->clock_mhz / 1000;
-    m->sm_count = gpu->sms;
-    m->l2_bytes = gpu->l2_bytes;
-    m->link_rate = gpu->gpc_gbps / ghz;
-    m->l2_rate = gpu->l2_gbps / ghz;
-    m->dram_rate = gpu->dram_gbps / ghz;
-    m->l2_latency = gpu->l2_latency_ns * ghz;
-    m->dram_latency = gpu->dram_latency_ns * ghz;
-    assign_ports(m, gpu);
-    for (uint32_t p = 0; p < m->port_count; p++) m->ports[p].speed = 1;
+void ctas_memory_launch(ctas_memory *m, uint32_t kernel, const ctas_profile *profile,
+                        uint32_t carveout_bytes, bool persistent) {
+    /* Ordinary CTAs come and go, so no kernel of them stays older than another. */
+    m->appetites[kernel] =
+        (ctas_appetite){*profile, most((double)m->gpu->l1_bytes - carveout_bytes, 0),
+                        persistent ? m->launches : UINT64_MAX};
+    m->salts[kernel] = salt(m->launches++);
 }
 
-ctas_appetite ctas_appetite_of(const ctas_gpu *gpu, const ctas_work *work,
-                               const ctas_occupancy *occupancy) {
-    const double again = work->bytes - work->footprint;
-    const double serve =
-        most(work->compute_us * gpu->clock_mhz, work->bytes / gpu->l1_bytes_per_clock);
-    return (ctas_appetite){.serve = most(serve, 1),
-                           .cold = work->footprint,
-                           .again = again,
-                           .reused =
-                               floor(least(work->footprint, again)), /* whole: sums are exact */
-                           .per_byte = 1 / (occupancy->warps * gpu->warp_bytes_in_flight),
-                           .l1_bytes = most((double)gpu->l1_bytes - occupancy->carveout_bytes, 0)};
+double ctas_memory_alone(const ctas_memory *m, uint32_t kernel) {
+    const ctas_appetite *a = &m->appetites[kernel];
+    const ctas_surroundings around = {a->l1_bytes, a->profile.l1_set, a->profile.l2_set, 1, false};
+    const ctas_customer alone = ctas_customer_of(m->gpu, &a->profile, &around);
+    double time = alone.time;
+    for (int q = 0; q < CTAS_SM_QUEUES; q++) time = most(time, alone.use[q]);
+    return time;
 }
 
-/* Data that is read in cycles, under random replacement: near (capacity / wanted)^2 once it no
-   longer fits. */
-static double miss_rate(double capacity, double wanted) {
-    if (wanted <= capacity) return 0;
-    const double fits = capacity / wanted;
-    return 1 - fits * fits;
-}
-
-/* Cycles that a CTA waits for its loads when nothing queues. However few, they take one trip. */
-static double unloaded_wait(const ctas_memory *m, const ctas_appetite *a, double l2, double dram) {
-    if (l2 == 0) return 0;
-    const double byte_cycles = (l2 - dram) * m->l2_latency + dram * m->dram_latency;
-    return l2 * a->per_byte >= 1 ? byte_cycles * a->per_byte : byte_cycles / l2;
-}
-
-double ctas_memory_alone(const ctas_memory *m, const ctas_appetite *a) {
-    const double missed = a->again * miss_rate(a->l1_bytes, a->reused);
-    const double dram = a->cold + missed * miss_rate(m->l2_bytes, a->reused);
-    return a->serve + unloaded_wait(m, a, a->cold + missed, dram);
-}
-
-/* A CTA alternates between using the SM and waiting. If together they ask for more than all of the
-   SM's cycles, all slow down alike. */
-static void find_rates(const ctas_memory *m, ctas_memory_sm *sm) {
-    const double speed = m->ports[sm->port].speed;
-    ctas_traffic traffic = {0};
-    double busy = 0, busy_slope = 0;
-    for (uint32_t rest = sm->kernels; rest != 0; rest &= rest - 1) {
-        const int k = __builtin_ctz(rest);
+/* Makes the mix's customers anew, at the present lengths of all queues. */
+static void seat(const ctas_memory *m, const ctas_port *port, ctas_mix *mix) {
+    ctas_surroundings around = {INFINITY, 0, m->solved_l2_set, mix->service, false};
+    uint64_t oldest = UINT64_MAX, youngest = 0;
+    EACH_KERNEL(mix, k) {
         const ctas_appetite *a = &m->appetites[k];
-        ctas_share *share = &sm->shares[k];
-        const double missed = a->again * sm->l1_miss;
-        const double l2 = a->cold + missed, dram = a->cold + missed * m->l2_miss;
-        const double wait = unloaded_wait(m, a, l2, dram);
-        const double inverse = 1 / (a->serve * speed + wait);
-        share->rate = speed * inverse;
-        const double flow = share->count * share->rate;
-        const double flow_slope = share->count * wait * inverse * inverse;
-        busy += flow * a->serve;
-        busy_slope += flow_slope * a->serve;
-        traffic.l2 += flow * l2;
-        traffic.dram += flow * dram;
-        traffic.l2_slope += flow_slope * l2;
-        traffic.dram_slope += flow_slope * dram;
+        around.l1_bytes = fmin(around.l1_bytes, a->l1_bytes);
+        around.l1_wanted += mix->counts[k] * a->profile.l1_set;
+        if (a->age < oldest) oldest = a->age;
+        if (a->age > youngest) youngest = a->age;
     }
-    if (busy > 1) {
-        const double scale = 1 / busy;
-        for (uint32_t rest = sm->kernels; rest != 0; rest &= rest - 1)
-            sm->shares[__builtin_ctz(rest)].rate *= scale;
-        traffic.l2 *= scale;
-        traffic.dram *= scale;
-        traffic.l2_slope = (traffic.l2_slope - traffic.l2 * busy_slope) * scale;
-        traffic.dram_slope = (traffic.dram_slope - traffic.dram * busy_slope) * scale;
+    const double shared[] = {port->length, m->l2_length, m->dram_length, m->banks_length};
+    EACH_KERNEL(mix, k) {
+        ctas_customer *customer = &mix->customers[k];
+        around.outranks = m->appetites[k].age == oldest && oldest < youngest;
+        *customer = ctas_customer_of(m->gpu, &m->appetites[k].profile, &around);
+        for (int q = 0; q < CTAS_QUEUES; q++)
+            customer->time += customer->wait[q] *
+                              (q < CTAS_SM_QUEUES ? mix->lengths[q] : shared[q - CTAS_SM_QUEUES]);
+        customer->rate = 1 / customer->time;
     }
-    sm->busy = least(busy, 1);
-    sm->traffic = traffic;
+}
+
+/* Each returns the largest part by which a CTA's time has changed. */
+static double grow(ctas_mix *mix, int queue, double by) {
+    double moved = 0;
+    EACH_KERNEL(mix, k) moved = most(moved, ctas_queue_grown(&mix->customers[k], queue, by));
+    return moved;
+}
+
+static double sweep_sm_queues(ctas_mix *mix) {
+    double moved = 0;
+    for (int q = 0; q < CTAS_SM_QUEUES; q++) {
+        ctas_queue_load load = {0};
+        EACH_KERNEL(mix, k) ctas_queue_add(&load, &mix->customers[k], q, mix->counts[k]);
+        const double length = ctas_queue_length(load, mix->lengths[q]);
+        moved = most(moved, grow(mix, q, length - mix->lengths[q]));
+        mix->lengths[q] = length;
+    }
+    return moved;
+}
+
+static double sweep_shared_queue(ctas_mix *const *mixes, uint32_t count, int queue,
+                                 double *length) {
+    ctas_queue_load load = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        const ctas_mix *mix = mixes[i];
+        EACH_KERNEL(mix, k)
+        ctas_queue_add(&load, &mix->customers[k], queue, mix->sms * mix->counts[k]);
+    }
+    const double before = *length;
+    double moved = 0;
+    *length = ctas_queue_length(load, before);
+    for (uint32_t i = 0; i < count; i++)
+        moved = most(moved, grow(mixes[i], queue, *length - before));
+    return moved;
+}
+
+/* What follows from the rates. */
+static void sum_up(const ctas_memory *m, ctas_mix *mix) {
+    double busy = 0, on_dram = 0;
+    memset(mix->use, 0, sizeof mix->use);
+    EACH_KERNEL(mix, k) {
+        const ctas_customer *customer = &mix->customers[k];
+        const double flow = mix->counts[k] * customer->rate;
+        for (int q = 0; q < CTAS_QUEUES; q++) mix->use[q] += flow * customer->use[q];
+        busy += flow * most(customer->use[CTAS_QUEUE_ISSUE], customer->use[CTAS_QUEUE_L1]);
+        on_dram += flow * customer->wait[CTAS_QUEUE_DRAM] * m->dram_length;
+    }
+    mix->busy = busy < 1 ? busy : 1;
+
+    /* Time in DRAM's queue is memory's; the rest is split as the bytes are. */
+    double ctas = 0;
+    EACH_KERNEL(mix, k) ctas += mix->counts[k];
+    const double l2_bytes = mix->use[CTAS_QUEUE_L2] * m->gpu->l2_gbps;
+    const double from_dram =
+        l2_bytes > 0 ? mix->use[CTAS_QUEUE_DRAM] * m->gpu->dram_gbps / l2_bytes : 0;
+    const double queued = ctas > 0 ? on_dram / ctas : 0;
+    mix->memory_share = queued + (1 - queued) * from_dram;
+    mix->solve = m->solves;
 }
 
 static double drift(double now, double solved) {
-    return now == solved ? 0 : least(fabs(now - solved) / most(most(now, solved), 1e-9), 1);
+    return fabs(now - solved) / most(most(now, solved), 1e-9);
 }
 
-static void fill_l1(const ctas_memory *m, ctas_memory_sm *sm) {
-    double capacity = INFINITY;
-    for (uint32_t rest = sm->kernels; rest != 0; rest &= rest - 1)
-        capacity = least(capacity, m->appetites[__builtin_ctz(rest)].l1_bytes);
-    sm->l1_miss = miss_rate(capacity, sm->reused);
-}
-
-double ctas_memory_change(ctas_memory *m, uint32_t sm_id, uint32_t kernel, double change) {
-    ctas_memory_sm *sm = &m->sms[sm_id];
-    ctas_port *port = &m->ports[sm->port];
-    const ctas_traffic before = sm->traffic;
-    sm->shares[kernel].count += change;
-    sm->kernels &= ~(1u << kernel);
-    sm->kernels |= (uint32_t)(sm->shares[kernel].count > 0) << kernel;
-    sm->reused += change * m->appetites[kernel].reused;
-    m->reused += change * m->appetites[kernel].reused;
-    fill_l1(m, sm);
-    find_rates(m, sm);
-
-    port->traffic.l2 += sm->traffic.l2 - before.l2;
-    port->traffic.dram += sm->traffic.dram - before.dram;
-    m->l2_traffic += sm->traffic.l2 - before.l2;
-    m->dram_traffic += sm->traffic.dram - before.dram;
-
+static double staleness(const ctas_memory *m, const ctas_port *port) {
     double stale = 0;
-    if (most(m->reused, m->solved_reused) > m->l2_bytes) stale = drift(m->reused, m->solved_reused);
-    if (m->queueing || port->traffic.l2 > m->link_rate || m->l2_traffic > m->l2_rate ||
-        m->dram_traffic > m->dram_rate) {
-        stale = most(stale, drift(port->traffic.l2, port->solved.l2));
-        stale = most(stale, drift(port->traffic.dram, port->solved.dram));
-    }
+    if (most(m->l2_set, m->solved_l2_set) > m->gpu->l2_bytes)
+        stale = drift(m->l2_set, m->solved_l2_set);
+    if (most(port->link_use, m->l2_use) > notable_use || most(port->length, m->l2_length) > 1)
+        stale = most(stale, drift(port->link_use, port->solved_link_use));
+    if (m->dram_use > notable_use / 4 || m->dram_length > 0.1)
+        stale = most(stale, drift(port->dram_use, port->solved_dram_use));
     return stale;
 }
 
-static void add_up_traffic(ctas_memory *m) {
-    for (uint32_t p = 0; p < m->port_count; p++) m->ports[p].traffic = (ctas_traffic){0};
-    for (uint32_t s = 0; s < m->sm_count; s++) {
-        ctas_memory_sm *sm = &m->sms[s];
-        if (sm->kernels == 0) continue;
-        find_rates(m, sm);
-        ctas_traffic *sum = &m->ports[sm->port].traffic;
-        sum->l2 += sm->traffic.l2;
-        sum->dram += sm->traffic.dram;
-        sum->l2_slope += sm->traffic.l2_slope;
-        sum->dram_slope += sm->traffic.dram_slope;
-    }
+static void account(ctas_memory *m, ctas_port *port, const ctas_mix *mix, double sms) {
+    port->link_use += sms * mix->use[CTAS_QUEUE_LINK];
+    port->dram_use += sms * mix->use[CTAS_QUEUE_DRAM];
+    m->l2_use += sms * mix->use[CTAS_QUEUE_L2];
+    m->dram_use += sms * mix->use[CTAS_QUEUE_DRAM];
+    m->l2_set += sms * mix->l2_set;
 }
 
-/* A port's use of one resource as a straight line in its speed. The true curve is concave. */
+double ctas_memory_change(ctas_memory *m, uint32_t sm, uint32_t kernel, int change) {
+    ctas_port *port = &m->ports[m->port_of[sm]];
+    ctas_mix *before = &m->mixes[m->mix_of[sm]];
+    const uint64_t key = m->keys[m->mix_of[sm]] + (uint64_t)change * m->salts[kernel];
+    bool found = false;
+    m->mix_of[sm] = find_mix(m, port, key, &found);
+    ctas_mix *mix = &m->mixes[m->mix_of[sm]];
+    if (!found) {
+        memcpy(mix, before, offsetof(ctas_mix, customers));
+        mix->sms = 0;
+        mix->counts[kernel] = (uint8_t)(mix->counts[kernel] + change);
+        mix->kernels &= ~(1u << kernel);
+        mix->kernels |= (uint32_t)(mix->counts[kernel] > 0) << kernel;
+        mix->l2_set = 0;
+        EACH_KERNEL(mix, k) mix->l2_set += mix->counts[k] * m->appetites[k].profile.l2_set;
+    }
+    if (!found || mix->solve != m->solves) {
+        seat(m, port, mix);
+        for (int sweep = 0; sweep_sm_queues(mix) > m->accuracy && sweep < MOST_SWEEPS;) sweep++;
+        sum_up(m, mix);
+    }
+    before->sms--;
+    mix->sms++;
+    account(m, port, before, -1);
+    account(m, port, mix, 1);
+    return staleness(m, port);
+}
+
+/* The mixes that some SM has, port by port. */
 typedef struct {
-    double use, slope, speed;
-} tangent;
+    ctas_mix *mixes[CTAS_MAX_SMS];
+    uint32_t first[CTAS_MAX_SMS + 1]; /* by port, and one more */
+} live_mixes;
 
-static tangent tangent_of(const ctas_port *port, bool dram) {
-    const double use = dram ? port->traffic.dram : port->traffic.l2;
-    const double slope = dram ? port->traffic.dram_slope : port->traffic.l2_slope;
-    /* An SM that is always busy has no slope; a small one lets the search move on. */
-    return (tangent){use, most(slope, 0.01 * use / port->speed), port->speed};
+static double sweep_all(ctas_memory *m, const live_mixes *live) {
+    const uint32_t count = live->first[m->port_count];
+    double moved = sweep_shared_queue(live->mixes, count, CTAS_QUEUE_DRAM, &m->dram_length);
+    moved = most(moved, sweep_shared_queue(live->mixes, count, CTAS_QUEUE_BANKS, &m->banks_length));
+    for (uint32_t p = 0; p < m->port_count; p++)
+        moved = most(moved, sweep_shared_queue(live->mixes + live->first[p],
+                                               live->first[p + 1] - live->first[p], CTAS_QUEUE_LINK,
+                                               &m->ports[p].length));
+    moved = most(moved, sweep_shared_queue(live->mixes, count, CTAS_QUEUE_L2, &m->l2_length));
+    for (uint32_t i = 0; i < count; i++) moved = most(moved, sweep_sm_queues(live->mixes[i]));
+    return moved;
 }
 
-/* The most that any port may use, so that ports which want less get all they want. */
-static double fair_share(const double *wanted, uint32_t count, double capacity) {
-    double level = 0;
-    for (uint32_t served_before = UINT32_MAX;;) {
-        double left = capacity;
-        uint32_t served = 0;
-        for (uint32_t p = 0; p < count; p++) {
-            served += wanted[p] <= level;
-            left -= wanted[p] <= level ? wanted[p] : 0;
-        }
-        if (served == count) return INFINITY;
-        if (served == served_before) return level;
-        served_before = served;
-        level = most(level, left / (count - served));
-    }
-}
-
-/* Lowers `speeds` until no port uses more than `each`, nor all of them more than `capacity`. */
-static void ration(ctas_memory *m, bool dram, double each, double capacity, double *speeds) {
-    double wanted[CTAS_MAX_SMS];
-    for (uint32_t p = 0; p < m->port_count; p++) {
-        const tangent t = tangent_of(&m->ports[p], dram);
-        wanted[p] = most(least(t.use + t.slope * (speeds[p] - t.speed), each), 0);
-    }
-    const double allowed = least(each, fair_share(wanted, m->port_count, capacity));
-    for (uint32_t p = 0; p < m->port_count; p++) {
-        const tangent t = tangent_of(&m->ports[p], dram);
-        const bool bound = t.use + t.slope * (speeds[p] - t.speed) > allowed;
-        /* From a flat part of the curve the tangent overshoots, even past zero. */
-        const double floor_speed = t.speed * least(allowed / t.use, 1) / 4;
-        if (bound)
-            speeds[p] = least(speeds[p], most(t.speed + (allowed - t.use) / t.slope, floor_speed));
-        m->ports[p].dram_bound = dram && bound;
-    }
-}
-
-/* Newton's method from the previous solution, which is seldom far off. */
+/* Queue after queue, round and round, from the previous solution, which is seldom far off. */
 void ctas_memory_solve(ctas_memory *m) {
-    m->l2_miss = miss_rate(m->l2_bytes, m->reused);
-    m->solved_reused = m->reused;
-    for (int iteration = 1;; iteration++) {
-        add_up_traffic(m);
-        double speeds[CTAS_MAX_SMS], moved = 0;
-        for (uint32_t p = 0; p < m->port_count; p++) speeds[p] = 1;
-        ration(m, false, m->link_rate, m->l2_rate, speeds);
-        ration(m, true, INFINITY, m->dram_rate, speeds);
-        for (uint32_t p = 0; p < m->port_count; p++)
-            moved = most(moved, drift(speeds[p], m->ports[p].speed));
-        if (moved < converged || iteration == MOST_ITERATIONS) break;
-        for (uint32_t p = 0; p < m->port_count; p++) m->ports[p].speed = speeds[p];
+    const double l2_bytes = m->gpu->l2_bytes;
+    const bool misses_moved = most(m->l2_set, l2_bytes) != most(m->solved_l2_set, l2_bytes);
+    m->solved_l2_set = m->l2_set;
+    m->solves++;
+
+    live_mixes live;
+    uint32_t count = 0;
+    for (uint32_t p = 0; p < m->port_count; p++) {
+        const ctas_port *port = &m->ports[p];
+        live.first[p] = count;
+        for (uint32_t i = port->first_mix; i < port->first_mix + port->mixes; i++) {
+            if (m->mixes[i].sms == 0 || m->mixes[i].kernels == 0) continue;
+            live.mixes[count++] = &m->mixes[i];
+            if (misses_moved) seat(m, port, &m->mixes[i]);
+        }
     }
-    m->queueing = false;
-    m->l2_traffic = m->dram_traffic = 0;
+    live.first[m->port_count] = count;
+    for (int sweep = 0; sweep_all(m, &live) > m->accuracy && sweep < MOST_SWEEPS;) sweep++;
+
+    m->l2_use = m->dram_use = m->l2_set = 0;
     for (uint32_t p = 0; p < m->port_count; p++) {
         ctas_port *port = &m->ports[p];
-        port->solved = port->traffic;
-        m->queueing |= port->speed < 1;
-        m->l2_traffic += port->traffic.l2;
-        m->dram_traffic += port->traffic.dram;
+        port->link_use = port->dram_use = 0;
+        for (uint32_t i = live.first[p]; i < live.first[p + 1]; i++) {
+            sum_up(m, live.mixes[i]);
+            account(m, port, live.mixes[i], live.mixes[i]->sms);
+        }
+        port->solved_link_use = port->link_use;
+        port->solved_dram_use = port->dram_use;
     }
-}
-
-double ctas_memory_stall_share(const ctas_memory *m, uint32_t sm_id) {
-    const ctas_memory_sm *sm = &m->sms[sm_id];
-    const ctas_port *port = &m->ports[sm->port];
-    const double in_dram = sm->traffic.dram * m->dram_latency;
-    const double in_all = in_dram + (sm->traffic.l2 - sm->traffic.dram) * m->l2_latency;
-    const double unloaded = in_all > 0 ? in_dram / in_all : 0;
-    return port->speed * unloaded + (port->dram_bound ? 1 - port->speed : 0);
 }

@@ -1,80 +1,75 @@
-/* How fast the `work` CTAs on each SM advance, given what else is resident (docs/simulator.md).
-   Time is in cycles, and rates are per cycle. Nothing here knows when anything happens. */
+/* How fast the CTAs that feel contention advance, given what is resident (docs/contention.md).
+   Nothing here knows when anything happens. SMs that are alike in their place on the chip and in
+   what they hold share one `mix`, so that a solve costs by the mixes and not by the SMs. */
 #ifndef CTAS_SIM_MEMORY_H
 #define CTAS_SIM_MEMORY_H
 
+#include "sim/appetite.h"
+
 #include <ctas/ports.h>
-#include <ctas/workload.h>
 
-/* One CTA of a kernel. */
-typedef struct {
-    double serve;    /* cycles for which it needs the SM itself */
-    double cold;     /* bytes read for the first time */
-    double again;    /* bytes read once more, which a cache may hold */
-    double reused;   /* bytes that it wants to keep in the caches */
-    double per_byte; /* round trips to memory per byte: one over its bytes in flight */
-    double l1_bytes; /* what its carve-out leaves of the L1 */
-} ctas_appetite;
-
-/* Bytes per cycle, and how they change with their port's `speed`. */
-typedef struct {
-    double l2, dram;
-    double l2_slope, dram_slope;
-} ctas_traffic;
-
-/* The CTAs of one kernel on one SM. They all advance at one rate. */
-typedef struct {
-    double count;
-    double rate; /* of each, in whole CTAs per cycle */
-} ctas_share;
+/* Mixes that no SM has are kept for a while, since an SM soon returns to the one it had. */
+enum { CTAS_SPARE_MIXES = 8, CTAS_MIXES = CTAS_MAX_SMS * (1 + CTAS_SPARE_MIXES) };
 
 typedef struct {
-    uint32_t kernels; /* mask of the ids with a share here */
-    uint32_t port;
-    double reused; /* by all its CTAs */
-    double l1_miss;
-    double busy; /* the part of its cycles in which it issues */
-    ctas_traffic traffic;
-    ctas_share shares[CTAS_MAX_KERNELS];
-} ctas_memory_sm;
+    uint32_t kernels; /* mask of ids */
+    uint32_t sms;     /* that have this mix */
+    uint64_t solve;   /* the solve since which its rates hold */
+    double service;
+    double l2_set; /* bytes that its CTAs want to keep in L2 */
+    double lengths[CTAS_SM_QUEUES];
+    double use[CTAS_QUEUES]; /* how busy one such SM keeps each queue */
+    double busy;             /* the part of its cycles in which it issues */
+    double memory_share;     /* of its stalls; the rest is the interconnect's */
+    uint8_t counts[CTAS_MAX_KERNELS];
+    ctas_customer customers[CTAS_MAX_KERNELS];
+} ctas_mix;
 
 /* A GPC's way into the interconnect. */
 typedef struct {
-    double speed; /* unloaded latency over latency with queueing: at most 1 */
-    bool dram_bound;
-    ctas_traffic traffic;
-    ctas_traffic solved; /* as it was when `speed` was found */
+    uint32_t first_mix, mixes, most_mixes, next_victim;
+    double length;
+    double link_use, dram_use;               /* by its SMs */
+    double solved_link_use, solved_dram_use; /* as they were at the latest solve */
 } ctas_port;
 
 typedef struct {
-    uint32_t sm_count, port_count;
-    double l2_bytes, link_rate, l2_rate, dram_rate, l2_latency, dram_latency;
-    double reused, solved_reused; /* chip-wide */
-    double l2_traffic, dram_traffic;
-    double l2_miss;
-    bool queueing; /* some port's speed is below 1 */
+    const ctas_gpu *gpu;
+    double accuracy; /* a solve ends when no CTA's time moves by this part */
+    uint32_t port_count;
+    uint64_t solves, launches;
+    double l2_length, dram_length, banks_length;
+    double l2_use, dram_use;
+    double l2_set, solved_l2_set;
     ctas_appetite appetites[CTAS_MAX_KERNELS];
+    uint64_t salts[CTAS_MAX_KERNELS]; /* a mix's key is the sum of its CTAs' salts */
     ctas_port ports[CTAS_MAX_SMS];
-    ctas_memory_sm sms[CTAS_MAX_SMS];
+    uint8_t port_of[CTAS_MAX_SMS];
+    uint32_t mix_of[CTAS_MAX_SMS];
+    uint64_t keys[CTAS_MIXES];
+    ctas_mix mixes[CTAS_MIXES];
 } ctas_memory;
 
-/* `memory` must be all zeros. */
-void ctas_memory_init(ctas_memory *memory, const ctas_gpu *gpu);
+/* Empties the GPU, which is borrowed. Only the mixes that are used get touched. */
+void ctas_memory_init(ctas_memory *memory, const ctas_gpu *gpu, double accuracy);
 
-ctas_appetite ctas_appetite_of(const ctas_gpu *gpu, const ctas_work *work,
-                               const ctas_occupancy *occupancy);
+/* Gives a kernel id, which must have no CTAs, to a new kernel. */
+void ctas_memory_launch(ctas_memory *memory, uint32_t kernel, const ctas_profile *profile,
+                        uint32_t carveout_bytes, bool persistent);
 
-/* Cycles that one CTA takes with the whole GPU to itself. */
-double ctas_memory_alone(const ctas_memory *memory, const ctas_appetite *appetite);
+/* Cycles that one of its CTAs takes with the whole GPU to itself, roughly. */
+double ctas_memory_alone(const ctas_memory *memory, uint32_t kernel);
 
-/* Adds a CTA (`change` 1) or removes one (-1), and finds that SM's rates under the present state of
-   what all SMs share. Returns by what part, from 0 to 1, that state may now be out of date. */
-double ctas_memory_change(ctas_memory *memory, uint32_t sm, uint32_t kernel, double change);
+static inline const ctas_mix *ctas_memory_mix(const ctas_memory *memory, uint32_t sm) {
+    return &memory->mixes[memory->mix_of[sm]];
+}
 
-/* Brings the shared state up to date, and with it the rates of every SM. */
+/* Adds CTAs to an SM or, if `change` is negative, removes them, and finds its rates under the
+   queues that all SMs share as they stand. Returns by what part, from 0 to 1, those may now be out
+   of date. */
+double ctas_memory_change(ctas_memory *memory, uint32_t sm, uint32_t kernel, int change);
+
+/* Brings the shared queues up to date, and with them the rates of every SM. */
 void ctas_memory_solve(ctas_memory *memory);
-
-/* Of the SM's stalls, the part that memory rather than the interconnect causes. */
-double ctas_memory_stall_share(const ctas_memory *memory, uint32_t sm);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 void ctas_progress_init(ctas_progress *p, const ctas_gpu *gpu, double tolerance, bool sampling) {
-    ctas_memory_init(&p->memory, gpu);
+    ctas_memory_init(&p->memory, gpu, fmax(tolerance / 10, 1e-5));
     p->tolerance = tolerance;
     p->sampling = sampling;
     p->solve_at = CTAS_NEVER;
@@ -13,16 +13,16 @@ void ctas_progress_init(ctas_progress *p, const ctas_gpu *gpu, double tolerance,
 /* Moves the SM's clocks on, at the rates that held since they were last moved. */
 static void catch_up(ctas_progress *p, uint32_t s, ctas_cycle now) {
     ctas_progress_sm *sm = &p->sms[s];
-    const ctas_memory_sm *load = &p->memory.sms[s];
+    const ctas_mix *load = ctas_memory_mix(&p->memory, s);
     const double elapsed = (double)(int64_t)(now - sm->updated);
     sm->updated = now;
     for (uint32_t rest = load->kernels; rest != 0; rest &= rest - 1) {
         const int k = __builtin_ctz(rest);
-        sm->clocks[k].clock += elapsed * load->shares[k].rate;
+        sm->clocks[k].clock += elapsed * load->customers[k].rate;
     }
     if (!p->sampling || load->kernels == 0) return;
     const double stalled = elapsed * (1 - load->busy);
-    const double on_memory = stalled * ctas_memory_stall_share(&p->memory, s);
+    const double on_memory = stalled * load->memory_share;
     sm->busy += elapsed - stalled;
     sm->memory += on_memory;
     sm->interconnect += stalled - on_memory;
@@ -31,13 +31,13 @@ static void catch_up(ctas_progress *p, uint32_t s, ctas_cycle now) {
 /* The SM's entry in the tournament. It must have caught up. */
 static uint64_t next_end(ctas_progress *p, uint32_t s) {
     ctas_progress_sm *sm = &p->sms[s];
-    const ctas_memory_sm *load = &p->memory.sms[s];
+    const ctas_mix *load = ctas_memory_mix(&p->memory, s);
     ctas_cycle soonest = CTAS_NEVER;
     for (uint32_t rest = load->kernels; rest != 0; rest &= rest - 1) {
         const uint32_t k = (uint32_t)__builtin_ctz(rest);
         const ctas_progress_clock *clock = &sm->clocks[k];
         const ctas_cycle left =
-            ctas_cycles((sm->marks[clock->first] - clock->clock) / load->shares[k].rate);
+            ctas_cycles((sm->marks[clock->first] - clock->clock) * load->customers[k].time);
         if (left >= soonest) continue;
         soonest = left;
         sm->first_kernel = k;
@@ -45,12 +45,13 @@ static uint64_t next_end(ctas_progress *p, uint32_t s) {
     return ctas_earlier(sm->updated + soonest, CTAS_NEVER) << 8 | s;
 }
 
-static void change(ctas_progress *p, ctas_cycle now, uint32_t s, uint32_t kernel, double by) {
+static void change(ctas_progress *p, ctas_cycle now, uint32_t s, uint32_t kernel, int by) {
+    const ctas_mix *before = ctas_memory_mix(&p->memory, s);
     const double stale = ctas_memory_change(&p->memory, s, kernel, by);
     if (stale > 0) {
-        /* For a kernel's last CTA on the SM, this is the rate at which it ran. */
-        const double rate = p->memory.sms[s].shares[kernel].rate;
-        p->solve_at = ctas_earlier(p->solve_at, now + ctas_cycles(p->tolerance / (stale * rate)));
+        const ctas_mix *with_it = by > 0 ? ctas_memory_mix(&p->memory, s) : before;
+        const double time = with_it->customers[kernel].time;
+        p->solve_at = ctas_earlier(p->solve_at, now + ctas_cycles(p->tolerance * time / stale));
     }
     uint64_t key = next_end(p, s);
     for (uint32_t node = CTAS_MAX_SMS + s; node > 0; node /= 2) {
@@ -90,7 +91,7 @@ static uint32_t end_first(ctas_progress *p, ctas_cycle now, uint32_t s) {
 }
 
 static void solve(ctas_progress *p, ctas_cycle now) {
-    const uint32_t sms = p->memory.sm_count;
+    const uint32_t sms = p->memory.gpu->sms;
     for (uint32_t s = 0; s < sms; s++) catch_up(p, s, now);
     ctas_memory_solve(&p->memory);
     for (uint32_t s = 0; s < sms; s++) p->ends[CTAS_MAX_SMS + s] = next_end(p, s);
@@ -109,7 +110,7 @@ bool ctas_progress_step(ctas_progress *p, ctas_cycle now, uint32_t *place) {
 
 void ctas_progress_sample(ctas_progress *p, ctas_cycle now, ctas_inputs *in) {
     uint32_t any = 0;
-    for (uint32_t s = 0; s < p->memory.sm_count; s++) {
+    for (uint32_t s = 0; s < p->memory.gpu->sms; s++) {
         ctas_progress_sm *sm = &p->sms[s];
         catch_up(p, s, now);
         any |= in->sample_busy[s] = (uint16_t)ctas_cycles(sm->busy);

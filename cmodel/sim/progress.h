@@ -35,7 +35,7 @@ typedef struct {
 void ctas_progress_init(ctas_progress *progress, const ctas_gpu *gpu, double tolerance,
                         bool sampling);
 
-/* A CTA of `size` times its kernel's appetite, which `memory.appetites` must already hold. */
+/* A CTA of `size` times its kernel's profile, which ctas_memory_launch has given. */
 void ctas_progress_start(ctas_progress *progress, ctas_cycle now, uint32_t sm, uint32_t slot,
                          uint32_t kernel, double size);
 

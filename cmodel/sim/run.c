@@ -63,7 +63,7 @@ static ctas_status stuck(const ctas_sim *sim) {
 static ctas_status advance_work(ctas_sim *sim) {
     ctas_status status = CTAS_OK;
     for (uint32_t place; status == CTAS_OK && ctas_progress_step(&sim->progress, sim->now, &place);)
-        status = ctas_sim_cta_ends(sim, place, sim->now);
+        status = ctas_sim_work_done(sim, place);
     if (sim->next_sample <= sim->now) {
         ctas_progress_sample(&sim->progress, sim->now, &sim->in);
         sim->next_sample =

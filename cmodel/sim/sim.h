@@ -20,7 +20,9 @@ typedef struct {
     const ctas_kernel *kernel;
     uint32_t position;
     uint32_t warps;
-    uint32_t unended; /* CTAs whose end is not known yet */
+    uint32_t launched;   /* CTAs: one for each block of the grid, unless they are persistent */
+    uint32_t next_block; /* for the next persistent CTA that ends one */
+    uint32_t unended;    /* blocks whose end is not known yet */
     uint32_t turn;
     double slice_time;
     ctas_cycle ready, end;

@@ -15,13 +15,10 @@ static inline ctas_status ctas_sim_too_long(const ctas_sim *sim) {
                      sim->settings->gpu.name);
 }
 
-/* The CTA's end has become known: at its start, if its duration is fixed. */
-static inline ctas_status ctas_sim_cta_ends(ctas_sim *sim, uint32_t place, ctas_cycle end) {
+/* The block's end has become known: at its start, if its duration is fixed. */
+static inline ctas_status ctas_sim_block_ends(ctas_sim *sim, uint32_t place, ctas_cycle end) {
     ctas_resident *cta = &sim->residents[place];
     ctas_live_kernel *live = &sim->live[cta->kernel];
-    const ctas_cycle retire = end + sim->retire_delay[place / CTAS_MAX_SLOTS];
-    if (retire >= CTAS_NEVER) return ctas_sim_too_long(sim);
-    ctas_retires_add(&sim->retires, retire, place);
     cta->end = end;
     sim->tally.warp_cycles += (double)(int64_t)((end - cta->start) * live->warps);
     live->end = ctas_later(live->end, end);
@@ -35,19 +32,22 @@ static inline ctas_status ctas_sim_cta_ends(ctas_sim *sim, uint32_t place, ctas_
     return sim->hooks.on_row(sim->hooks.row_user, &row, sim->error);
 }
 
-/* Takes the CTA on offer. */
-static inline ctas_status ctas_sim_cta_starts(ctas_sim *sim, const ctas_outputs *offer) {
+/* The same, for the last block that the CTA runs. */
+static inline ctas_status ctas_sim_cta_ends(ctas_sim *sim, uint32_t place, ctas_cycle end) {
+    const ctas_cycle retire = end + sim->retire_delay[place / CTAS_MAX_SLOTS];
+    if (retire >= CTAS_NEVER) return ctas_sim_too_long(sim);
+    ctas_retires_add(&sim->retires, retire, place);
+    return ctas_sim_block_ends(sim, place, end);
+}
+
+static inline ctas_status ctas_sim_block_starts(ctas_sim *sim, uint32_t place, uint32_t id,
+                                                uint32_t index) {
     const ctas_settings *settings = sim->settings;
-    const uint32_t id = offer->issue_kernel, index = offer->issue_cta;
-    const uint32_t place = offer->issue_sm * (uint32_t)CTAS_MAX_SLOTS + offer->issue_slot;
     const ctas_live_kernel *live = &sim->live[id];
     const ctas_kernel *kernel = live->kernel;
-    sim->next_issue =
-        ctas_later(sim->next_issue, sim->now << CTAS_ISSUE_BITS) + sim->issue_interval;
+    const uint32_t sm = place / CTAS_MAX_SLOTS;
     sim->residents[place] = (ctas_resident){.start = sim->now, .index = index, .kernel = id};
-    if (index == 0) ctas_tally_kernel_start(&sim->tally, live->position, live->ready, sim->now);
-    if (index == kernel->ctas - 1) ctas_sim_issued_all(sim, id);
-    ctas_tally_cta_start(&sim->tally, offer->issue_sm, sim->now);
+    sim->tally.sms[sm].ctas++;
     if (++sim->ctas_started % 16384 == 0 && sim->hooks.on_progress != NULL)
         sim->hooks.on_progress(sim->hooks.progress_user, sim->ctas_started,
                                sim->tally.result->ctas);
@@ -65,11 +65,33 @@ static inline ctas_status ctas_sim_cta_starts(ctas_sim *sim, const ctas_outputs 
         return ctas_sim_cta_ends(sim, place,
                                  sim->now + ctas_cycles(us * size * settings->gpu.clock_mhz));
     }
-    ctas_progress_start(&sim->progress, sim->now, offer->issue_sm, offer->issue_slot, id, size);
+    ctas_progress_start(&sim->progress, sim->now, sm, place % CTAS_MAX_SLOTS, id, size);
     if (sim->progress.sampling && sim->next_sample == CTAS_NEVER)
         sim->next_sample =
             sim->now - sim->now % settings->throttle_window + settings->throttle_window;
     return CTAS_OK;
+}
+
+/* Takes the CTA on offer. */
+static inline ctas_status ctas_sim_cta_starts(ctas_sim *sim, const ctas_outputs *offer) {
+    const uint32_t id = offer->issue_kernel, index = offer->issue_cta;
+    const ctas_live_kernel *live = &sim->live[id];
+    sim->next_issue =
+        ctas_later(sim->next_issue, sim->now << CTAS_ISSUE_BITS) + sim->issue_interval;
+    if (index == 0) ctas_tally_kernel_start(&sim->tally, live->position, live->ready, sim->now);
+    if (index == live->launched - 1) ctas_sim_issued_all(sim, id);
+    ctas_tally_cta_start(&sim->tally, offer->issue_sm, sim->now);
+    return ctas_sim_block_starts(
+        sim, offer->issue_sm * (uint32_t)CTAS_MAX_SLOTS + offer->issue_slot, id, index);
+}
+
+/* A `work` block ends now. A persistent CTA goes on to the next, while there is one. */
+static inline ctas_status ctas_sim_work_done(ctas_sim *sim, uint32_t place) {
+    const uint32_t id = sim->residents[place].kernel;
+    ctas_live_kernel *live = &sim->live[id];
+    if (live->next_block == live->kernel->ctas) return ctas_sim_cta_ends(sim, place, sim->now);
+    const ctas_status status = ctas_sim_block_ends(sim, place, sim->now);
+    return status == CTAS_OK ? ctas_sim_block_starts(sim, place, id, live->next_block++) : status;
 }
 
 /* Drives the retire ports with the first CTA that is due. */

@@ -32,7 +32,6 @@ static inline double ctas_tally_us(const ctas_tally *tally, ctas_cycle cycle) {
 
 static inline void ctas_tally_cta_start(ctas_tally *tally, uint32_t sm, ctas_cycle now) {
     ctas_sm_tally *it = &tally->sms[sm];
-    it->ctas++;
     it->busy_since = it->resident++ == 0 ? now : it->busy_since;
 }
 

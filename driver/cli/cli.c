@@ -12,8 +12,11 @@
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error) {
     *operands = (cli_operands){0};
+    const char *letters = ":h";
+    for (const struct option *known = options; known->name != NULL; known++)
+        if (strcmp(known->name, "output") == 0) letters = ":ho:";
     opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         const char *word = argv[optind - 1];
         if (option == 'h') {
             fputs(help, stdout);

@@ -10,6 +10,7 @@
 ctas_status cli_run(int argc, char **argv, ctas_error *error);
 ctas_status cli_occupancy(int argc, char **argv, ctas_error *error);
 ctas_status cli_compare(int argc, char **argv, ctas_error *error);
+ctas_status cli_calibrate(int argc, char **argv, ctas_error *error);
 ctas_status cli_list(int argc, char **argv, ctas_error *error);
 ctas_status cli_gpu(int argc, char **argv, ctas_error *error);
 
@@ -23,7 +24,7 @@ typedef struct {
 } cli_operands;
 
 /* Parses a command line, once per process. `options` holds {"help", no_argument, NULL, 'h'} and
-   ends with a row of zeros. */
+   ends with a row of zeros. The only short options are -h, and -o for "output". */
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error);
 

@@ -17,7 +17,9 @@ static const char help[] =
     "       ctas compare FOLDER [options]\n\n"
     "Checks a recording against the rules, simulates its workload, and reports the finish error\n"
     "and the placement. In a folder, NAME.csv or NAME.csv.gz is the recording of "
-    "NAME.json.\n\n" CLI_SETUP_HELP
+    "NAME.json.\n"
+    "A folder from `ctas gpu capture --held-out` tests the contention model "
+    "instead.\n\n" CLI_SETUP_HELP
     "  --with PATH       a second recording, or a folder of them, in place of the model\n"
     "  --plot FILE.svg   draw predicted against measured finish times\n"
     "  --json            print the results as JSON\n\n"
@@ -165,6 +167,12 @@ static ctas_status compare_folder(comparisons *all, const compare_options *optio
     return CTAS_OK;
 }
 
+static bool has_manifest(const char *folder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/manifest.json", folder);
+    return access(path, F_OK) == 0;
+}
+
 static void free_comparisons(comparisons *all) {
     for (size_t i = 0; i < all->count; i++) {
         cli_comparison *it = &all->items[i];
@@ -192,6 +200,9 @@ ctas_status cli_compare(int argc, char **argv, ctas_error *error) {
                          "compare needs a workload and its recording, or a folder of them");
 
     const bool folder = files.count == 1;
+    if (folder && has_manifest(files.words[0]))
+        return cli_compare_heldout(files.words[0], &options.setup, options.plot, options.json,
+                                   error);
     comparisons all = {0};
     if (folder) {
         status = compare_folder(&all, &options, files.words[0], error);

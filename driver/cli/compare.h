@@ -29,4 +29,8 @@ ctas_status cli_compare_json(const cli_comparison *comparisons, size_t count, bo
 ctas_status cli_compare_plot(const cli_comparison *comparisons, size_t count, const char *path,
                              ctas_error *error);
 
+/* The whole command, for a folder from `ctas gpu capture --held-out`. `plot_path` may be NULL. */
+ctas_status cli_compare_heldout(const char *folder, const cli_setup *setup, const char *plot_path,
+                                bool json, ctas_error *error);
+
 #endif

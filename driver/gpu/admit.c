@@ -39,6 +39,10 @@ static ctas_status check_limits(const ctas_kernel *kernel, uint32_t arch, ctas_e
         {"bytes", works ? kernel->work.bytes : 0, most_bytes},
         {"compute_us", works ? kernel->work.compute_us : 0, most_compute_us},
     };
+    if (kernel->profile != NULL || kernel->persistent > 0)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "a probe cannot stand in for a kernel with \"profile\" or \"persistent\"; "
+                         "`ctas gpu capture` runs the real ones");
     for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
         if (limits[i].value > limits[i].most)
             return ctas_fail(error, CTAS_BAD_INPUT,

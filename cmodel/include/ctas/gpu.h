@@ -11,7 +11,35 @@
 extern "C" {
 #endif
 
-enum { CTAS_GPU_MAX_SMS = 256, CTAS_GPU_MAX_CARVEOUTS = 16 };
+enum { CTAS_GPU_MAX_SMS = 256, CTAS_GPU_MAX_CARVEOUTS = 16, CTAS_GPU_MAX_PROFILES = 64 };
+
+enum { CTAS_CARVEOUT_DEFAULT = -1 };
+
+/* What each CTA of a kernel asks for. */
+typedef struct {
+    uint32_t threads;
+    uint32_t regs; /* per thread */
+    uint32_t smem; /* bytes, static and dynamic, without the reserved part */
+    uint32_t barriers;
+    int32_t carveout; /* preferred shared-memory share in percent, or CTAS_CARVEOUT_DEFAULT */
+} ctas_shape;
+
+/* A kernel as `ctas calibrate` found it. docs/contention.md says how each figure acts. */
+typedef struct {
+    char name[48];
+    uint32_t ctas; /* of the grid that was measured */
+    ctas_shape shape;
+
+    /* For one CTA. */
+    double latency_us;
+    double issue_us, issue_wait_us;
+    double l1_us, l1_wait_us;
+    double l2_bytes, dram_bytes, trips, loaded_ns;
+    double reread_bytes, reread_trips;
+    double l1_set, l2_set, cliff;
+
+    double fit_error; /* mean, as a part of the measured rates */
+} ctas_profile;
 
 /* A plain value that owns nothing. Get one from ctas_gpu_load, then change what differs. */
 typedef struct {
@@ -38,6 +66,7 @@ typedef struct {
     uint8_t gpc[CTAS_GPU_MAX_SMS];      /* the group that can share a cluster, numbered from 0 */
     uint8_t tie_rank[CTAS_GPU_MAX_SMS]; /* among SMs with equal room, the lowest rank wins */
     uint8_t distance[CTAS_GPU_MAX_SMS]; /* from the dispatcher, in steps of `distance_ns` */
+    uint8_t service[CTAS_GPU_MAX_SMS];  /* weight in the memory system's queues, in percent */
 
     /* Dispatch timing. */
     double issue_ns;    /* least mean time between two CTAs, chip-wide; 0 is one per clock */
@@ -46,7 +75,7 @@ typedef struct {
     double switch_ns;   /* least time from a kernel's last CTA to the next CTA of any other */
     double stream_ns;   /* from a kernel's end to the start of the next in its stream */
 
-    /* The memory system, which only kernels given as `work` feel. */
+    /* The memory system, which only kernels given as `work` or by a profile feel. */
     uint32_t l1_bytes; /* per SM, L1 and shared memory together */
     double l2_bytes;
     double l1_bytes_per_clock;   /* per SM */
@@ -56,6 +85,13 @@ typedef struct {
     double l2_latency_ns;        /* of an unloaded L2 hit */
     double dram_latency_ns;      /* of an unloaded L2 miss, in all */
     double warp_bytes_in_flight; /* what one warp keeps outstanding */
+    double sm_gbps;              /* one SM's link to its GPC */
+    double sm_wait_ns, l2_wait_ns,
+        dram_wait_ns;    /* that a trip waits at a queue that is half busy */
+    double oldest_first; /* how many times less the oldest warps on an SM wait for it */
+
+    uint32_t profile_count;
+    ctas_profile profiles[CTAS_GPU_MAX_PROFILES];
 } ctas_gpu;
 
 /* The name of preset `index`, or NULL past the last. `*source`, unless `source` is NULL, says in a
@@ -78,17 +114,6 @@ const char *ctas_gpu_key(const ctas_gpu *gpu, size_t index, double *value, const
    them. Fails if no preset has that architecture's limits. */
 ctas_status ctas_gpu_identify(ctas_gpu *gpu, const char *device_name, uint32_t arch, uint32_t sms,
                               ctas_error *error);
-
-enum { CTAS_CARVEOUT_DEFAULT = -1 };
-
-/* What each CTA of a kernel asks for. */
-typedef struct {
-    uint32_t threads;
-    uint32_t regs; /* per thread */
-    uint32_t smem; /* bytes, static and dynamic, without the reserved part */
-    uint32_t barriers;
-    int32_t carveout; /* preferred shared-memory share in percent, or CTAS_CARVEOUT_DEFAULT */
-} ctas_shape;
 
 typedef struct {
     uint32_t ctas_per_sm;

@@ -27,6 +27,7 @@ typedef struct {
     uint32_t ctas; /* the grid's product; at least 1 */
     ctas_shape shape;
     uint32_t cluster;
+    uint32_t persistent; /* if not 0, this many CTAs per SM take the grid's blocks in turn */
 
     uint32_t stream;    /* numbered from 0 across the workload; sources never share one */
     uint64_t stream_id; /* as its file gives it */
@@ -37,9 +38,10 @@ typedef struct {
     size_t after_count;
     const uint32_t *after; /* positions of earlier kernels */
 
-    size_t cta_us_count;  /* 0 if `work` applies */
+    size_t cta_us_count;  /* 0 if `work` or `profile` applies */
     const double *cta_us; /* cycled by CTA index */
     ctas_work work;
+    const ctas_profile *profile; /* in place of `work`, or NULL */
     double spread; /* each CTA's time or work is scaled by a factor within 1 +- spread */
 
     double recorded_us; /* how long it took in a trace; negative if it is not from one */
@@ -53,9 +55,14 @@ void ctas_workload_free(ctas_workload *workload); /* NULL is safe */
 
 /* Adds the kernels of a file, on streams of their own. The format is found from the content,
    gzipped or not. A trace's CTA times are derived on the GPU that it names, or on `assumed` if it
-   names none. A file without kernels is bad input. On failure the workload is unchanged. */
+   names none; profiles come from `assumed` too. A file without kernels is bad input. On failure the
+   workload is unchanged. */
 ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const ctas_gpu *assumed,
                                ctas_error *error);
+
+/* The same for text in memory, which messages call `name`. */
+ctas_status ctas_workload_parse(ctas_workload *workload, const char *name, const char *text,
+                                const ctas_gpu *assumed, ctas_error *error);
 
 /* The kernels of read number `source`, as if nothing else had been read, and without the notes.
    Free it before `whole`. NULL without memory, or if there was no such read. */
