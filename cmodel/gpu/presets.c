@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "gpu/arch.h"
 #include "gpu/topology.h"
+#include "io/gpu_file.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -23,26 +24,29 @@ typedef struct {
     double dram_gbps;
     double l2_latency_ns;
     double dram_latency_ns;
-    const char *source;
+    const unsigned char *fitted; /* a GPU file that replaces the memory system, or NULL */
 } preset;
 
 enum { HOPPER_MAP = 0 };
 
-#define ESTIMATED "published sizes and clock; topology, timing and bandwidth are estimates"
+static const unsigned char FITTED_H100[] = {
+#include "generated/h100.inc"
+    0};
+static const unsigned char FITTED_H200[] = {
+#include "generated/h200.inc"
+    0};
 
 /* docs/gpus.md says where each column comes from. */
 static const preset PRESETS[] = {
-    {"gtx480", 20, 15, 4, 1401, 0.75, 64, 90, 270, 160, 250, 450, ESTIMATED},
-    {"v100", 70, 80, 6, 1530, 6, 128, 450, 2200, 820, 140, 300, ESTIMATED},
-    {"t4", 75, 40, 5, 1590, 4, 64, 320, 1270, 240, 130, 300, ESTIMATED},
-    {"a100", 80, 108, 7, 1410, 40, 128, 700, 4000, 1400, 160, 380, ESTIMATED},
-    {"rtx3090", 86, 82, 7, 1695, 6, 128, 420, 2400, 840, 130, 280, ESTIMATED},
-    {"rtx4090", 89, 128, 11, 2520, 72, 128, 560, 5000, 920, 110, 240, ESTIMATED},
-    {"h100", 90, 132, HOPPER_MAP, 1980, 50, 128, 900, 5500, 2950, 150, 350,
-     "sizes, topology and dispatch timing measured on an H100 SXM; memory figures are estimates"},
-    {"h200", 90, 132, HOPPER_MAP, 1980, 50, 128, 900, 5500, 4300, 150, 350,
-     "as h100, with groups measured on an H200; memory figures are estimates"},
-    {"b200", 100, 148, 8, 1965, 126, 128, 1400, 9000, 7000, 160, 400, ESTIMATED},
+    {"gtx480", 20, 15, 4, 1401, 0.75, 64, 90, 270, 160, 250, 450, NULL},
+    {"v100", 70, 80, 6, 1530, 6, 128, 450, 2200, 820, 140, 300, NULL},
+    {"t4", 75, 40, 5, 1590, 4, 64, 320, 1270, 240, 130, 300, NULL},
+    {"a100", 80, 108, 7, 1410, 40, 128, 700, 4000, 1400, 160, 380, NULL},
+    {"rtx3090", 86, 82, 7, 1695, 6, 128, 420, 2400, 840, 130, 280, NULL},
+    {"rtx4090", 89, 128, 11, 2520, 72, 128, 560, 5000, 920, 110, 240, NULL},
+    {"h100", 90, 132, HOPPER_MAP, 1980, .fitted = FITTED_H100},
+    {"h200", 90, 132, HOPPER_MAP, 1980, .fitted = FITTED_H200},
+    {"b200", 100, 148, 8, 1965, 126, 128, 1400, 9000, 7000, 160, 400, NULL},
 };
 
 /* From docs/silicon.md. The last two are also the estimate for every other GPU. */
@@ -58,8 +62,38 @@ static const double OLDEST_FIRST = 3;
 
 const char *ctas_gpu_preset(size_t index, const char **source) {
     if (index >= CTAS_COUNT_OF(PRESETS)) return NULL;
-    if (source) *source = PRESETS[index].source;
+    if (source)
+        *source = PRESETS[index].fitted
+                      ? "calibrated on a real card"
+                      : "data sheet; topology, timing and bandwidth are estimates";
     return PRESETS[index].name;
+}
+
+static void estimate_memory(ctas_gpu *gpu, const preset *from) {
+    gpu->l2_bytes = from->l2_mib * CTAS_KIB * CTAS_KIB;
+    gpu->l1_bytes_per_clock = from->l1_bytes_per_clock;
+    gpu->gpc_gbps = from->gpc_gbps;
+    gpu->l2_gbps = from->l2_gbps;
+    gpu->dram_gbps = from->dram_gbps;
+    gpu->l2_latency_ns = from->l2_latency_ns;
+    gpu->dram_latency_ns = from->dram_latency_ns;
+    gpu->warp_bytes_in_flight = WARP_BYTES_IN_FLIGHT;
+    gpu->sm_gbps = from->l1_bytes_per_clock / 2 * from->clock_mhz / 1000;
+    gpu->sm_wait_ns = gpu->l2_wait_ns = gpu->dram_wait_ns = WAIT_NS;
+    gpu->oldest_first = OLDEST_FIRST;
+    ctas_topology_serve_evenly(gpu);
+}
+
+/* The clock and the dispatch figures stay: they come from many cards, and a capture from one. */
+static void fit_memory(ctas_gpu *gpu, const preset *from) {
+    const ctas_gpu before = *gpu;
+    ctas_error unused; /* a test reads every preset's file */
+    ctas_gpu_file_apply(gpu, (const char *)from->fitted, &unused);
+    memcpy(gpu->name, before.name, sizeof gpu->name);
+    gpu->clock_mhz = before.clock_mhz;
+    gpu->issue_ns = before.issue_ns;
+    gpu->refill_ns = before.refill_ns;
+    gpu->stream_ns = before.stream_ns;
 }
 
 static void build(ctas_gpu *gpu, const preset *from) {
@@ -78,18 +112,10 @@ static void build(ctas_gpu *gpu, const preset *from) {
     }
     gpu->refill_ns = REFILL_NS;
     gpu->stream_ns = STREAM_NS;
-    gpu->l2_bytes = from->l2_mib * CTAS_KIB * CTAS_KIB;
-    gpu->l1_bytes_per_clock = from->l1_bytes_per_clock;
-    gpu->gpc_gbps = from->gpc_gbps;
-    gpu->l2_gbps = from->l2_gbps;
-    gpu->dram_gbps = from->dram_gbps;
-    gpu->l2_latency_ns = from->l2_latency_ns;
-    gpu->dram_latency_ns = from->dram_latency_ns;
-    gpu->warp_bytes_in_flight = WARP_BYTES_IN_FLIGHT;
-    gpu->sm_gbps = from->l1_bytes_per_clock / 2 * from->clock_mhz / 1000;
-    gpu->sm_wait_ns = gpu->l2_wait_ns = gpu->dram_wait_ns = WAIT_NS;
-    gpu->oldest_first = OLDEST_FIRST;
-    ctas_topology_serve_evenly(gpu);
+    if (from->fitted)
+        fit_memory(gpu, from);
+    else
+        estimate_memory(gpu, from);
 }
 
 bool ctas_preset_load(ctas_gpu *gpu, const char *name) {

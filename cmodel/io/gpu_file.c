@@ -1,6 +1,6 @@
 /* The GPU file: a preset and what differs from it. Its keys come in any order, so all are read
    before any is applied. */
-#include <ctas/gpu.h>
+#include "io/gpu_file.h"
 
 #include "gpu/arch.h"
 #include "gpu/keys.h"
@@ -21,7 +21,8 @@ enum {
     BASE,
     NAME,
     GPCS,
-    TIE_ORDER, DISTANCES,
+    TIE_ORDER,
+    DISTANCES,
     CARVEOUTS_KIB,
     SERVICE,
     PROFILES,
@@ -41,6 +42,7 @@ typedef struct {
     ctas_json json;
     ctas_members members;
     ctas_gpu base;
+    bool has_base;  /* the caller gave one, which replaces the file's */
     ctas_gpu given; /* only the name, the carve-outs and the profiles */
     double scalars[CTAS_GPU_KEYS];
     sm_list gpcs;
@@ -106,7 +108,8 @@ static void read_tie_order(ctas_json *json, sm_list *list) {
 }
 
 /* A list with one number for each SM, in the order of their ids. */
-static void read_by_sm(ctas_json *json, sm_list *list, const char *key, const char *item, uint8_t least) {
+static void read_by_sm(ctas_json *json, sm_list *list, const char *key, const char *item,
+                       uint8_t least) {
     *list = (sm_list){.key = key, .place = json->token.place};
     ctas_strict_type(json, key, CTAS_JSON_ARRAY);
     while (ctas_json_more(json)) {
@@ -144,7 +147,9 @@ static void read_member(gpu_file *file) {
     const size_t member = ctas_strict_member(json, &file->members);
     switch (member) {
     case VERSION: ctas_strict_version(json); break;
-    case BASE: read_base(json, &file->base); break;
+    case BASE:
+        if (!file->has_base) read_base(json, &file->base);
+        break;
     case NAME: read_name(json, &file->given); break;
     case GPCS: read_gpcs(json, &file->gpcs); break;
     case TIE_ORDER: read_tie_order(json, &file->tie_order); break;
@@ -196,7 +201,7 @@ static void apply(gpu_file *file, ctas_place place) {
     }
 }
 
-static ctas_status read_json(ctas_gpu *gpu, ctas_input *input, ctas_error *error) {
+static ctas_status read_json(ctas_gpu *gpu, bool has_base, ctas_input *input, ctas_error *error) {
     const char *names[MEMBERS] = {
         [VERSION] = "version",
         [BASE] = "base",
@@ -205,10 +210,12 @@ static ctas_status read_json(ctas_gpu *gpu, ctas_input *input, ctas_error *error
         [TIE_ORDER] = "tie_order",
         [DISTANCES] = "distances",
         [CARVEOUTS_KIB] = "carveouts_kib",
-[SERVICE] = "service", [PROFILES] = "profiles",
+        [SERVICE] = "service",
+        [PROFILES] = "profiles",
     };
     for (size_t index = 0; index < CTAS_GPU_KEYS; index++) names[index] = ctas_key_name(index);
-    gpu_file file = {.members = {names, MEMBERS, 0}};
+    gpu_file file = {.members = {names, MEMBERS, 0}, .has_base = has_base};
+    if (has_base) file.base = *gpu;
     ctas_json *json = &file.json;
 
     ctas_json_open(json, input, error);
@@ -224,9 +231,14 @@ static ctas_status read_json(ctas_gpu *gpu, ctas_input *input, ctas_error *error
     return status;
 }
 
+ctas_status ctas_gpu_file_apply(ctas_gpu *gpu, const char *text, ctas_error *error) {
+    ctas_input input = ctas_input_of_text(gpu->name, text);
+    return read_json(gpu, true, &input, error);
+}
+
 static ctas_status read_file(ctas_gpu *gpu, ctas_input *input, ctas_error *error) {
     const char lead = ctas_input_lead(input);
-    if (lead != '#' && lead != '-') return read_json(gpu, input, error);
+    if (lead != '#' && lead != '-') return read_json(gpu, false, input, error);
     return ctas_fail(error, CTAS_BAD_INPUT,
                      "%s: this looks like a gpgpusim.config, which ctas cannot read; give a preset "
                      "or a JSON GPU file such as {\"base\": \"v100\", \"sms\": 80}",

@@ -112,17 +112,17 @@ static ctas_status keep_row(void *user, const ctas_row *row, ctas_error *error) 
 /* Workloads are read only from files. */
 static ctas_status make_workload(ctas_workload *workload, const ctas_gpu *gpu,
                                  void (*describe)(FILE *, const ctas_gpu *), ctas_error *error) {
-    FILE *file = tmpfile();
-    if (file == NULL)
-        return ctas_fail(error, CTAS_FAILED, "cannot make a temporary file: %s", strerror(errno));
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    if (file == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory for a workload");
     fputs("{\"kernels\": [", file);
     describe(file, gpu);
     fputs("]}", file);
-    fflush(file);
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-    const ctas_status status = ctas_workload_read(workload, path, gpu, error);
-    fclose(file);
+    const ctas_status status = fclose(file) == 0
+                                   ? ctas_workload_parse(workload, "the capture", text, gpu, error)
+                                   : ctas_fail(error, CTAS_FAILED, "out of memory for a workload");
+    free(text);
     return status;
 }
 

@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char help[] = "usage: ctas list gpus|keys|policies|studies [--gpu NAME|FILE]\n\n"
-                           "Shows what exists, with defaults. --gpu chooses whose `gpu.` keys.\n\n"
-                           "example:\n  ctas list keys --gpu a100\n";
+static const char help[] =
+    "usage: ctas list gpus|keys|policies|profiles|studies [--gpu NAME|FILE]\n\n"
+    "Shows what exists, with defaults. --gpu chooses whose `gpu.` keys and profiles.\n\n"
+    "example:\n  ctas list keys --gpu a100\n";
 
 static ctas_status list_gpus(const cli_setup *setup, ctas_error *error) {
     (void)setup;
@@ -51,6 +52,25 @@ static ctas_status list_policies(const cli_setup *setup, ctas_error *error) {
     return CTAS_OK;
 }
 
+static ctas_status list_profiles(const cli_setup *setup, ctas_error *error) {
+    cli_job job;
+    const ctas_status status = cli_job_open(&job, setup, NULL, 0, error);
+    const ctas_gpu *gpu = status == CTAS_OK ? ctas_settings_gpu(job.settings) : NULL;
+    if (gpu != NULL && gpu->profile_count == 0)
+        cli_say("%s has no profiles; see ctas calibrate", gpu->name);
+    for (uint32_t k = 0; gpu != NULL && k < gpu->profile_count; k++) {
+        const ctas_profile *it = &gpu->profiles[k];
+        if (k == 0)
+            printf("%-16s %8s %5s %4s %6s %9s  %s\n", "profile", "grid", "block", "regs", "smem",
+                   "fit error", "cache-sensitive");
+        printf("%-16s %8" PRIu32 " %5" PRIu32 " %4" PRIu32 " %6" PRIu32 " %8.1f%%  %s\n", it->name,
+               it->ctas, it->shape.threads, it->shape.regs, it->shape.smem, 100 * it->fit_error,
+               it->reread_bytes > 0 ? "yes" : "no");
+    }
+    cli_job_close(&job);
+    return status;
+}
+
 static ctas_status list_studies(const cli_setup *setup, ctas_error *error) {
     (void)setup, (void)error;
     cli_say("this version has no studies");
@@ -66,6 +86,7 @@ ctas_status cli_list(int argc, char **argv, ctas_error *error) {
     } lists[] = {{"gpus", list_gpus},
                  {"keys", list_keys},
                  {"policies", list_policies},
+                 {"profiles", list_profiles},
                  {"studies", list_studies}};
     cli_setup setup = {0};
     cli_operands operands;
@@ -74,5 +95,6 @@ ctas_status cli_list(int argc, char **argv, ctas_error *error) {
     if (status != CTAS_OK || operands.helped) return status;
     for (size_t i = 0; operands.count == 1 && i < sizeof lists / sizeof *lists; i++)
         if (strcmp(operands.words[0], lists[i].name) == 0) return lists[i].print(&setup, error);
-    return ctas_fail(error, CTAS_BAD_INPUT, "list needs one of gpus, keys, policies or studies");
+    return ctas_fail(error, CTAS_BAD_INPUT,
+                     "list needs one of gpus, keys, policies, profiles or studies");
 }

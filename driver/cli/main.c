@@ -14,7 +14,7 @@ static const struct {
     {"occupancy", cli_occupancy, "how many CTAs of a shape fit on an SM"},
     {"compare", cli_compare, "the model against recordings of a real GPU"},
     {"calibrate", cli_calibrate, "fit a GPU file to a capture"},
-    {"list", cli_list, "the GPUs, keys and policies"},
+    {"list", cli_list, "the GPUs, keys, policies and kernel profiles"},
     {"gpu", cli_gpu, "run on the real GPU"},
 };
 
