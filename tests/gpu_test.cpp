@@ -117,8 +117,9 @@ TEST(Presets, AllExistWithASourceAndPassTheChecksOfTheirOwnKeys) {
     const char *source = nullptr;
     for (size_t i = 0; const char *name = ctas_gpu_preset(i, &source); i++) {
         names += std::string(name) + " ";
-        EXPECT_TRUE(contains(source, "estimates"));
         ctas_gpu gpu = loaded(name);
+        EXPECT_TRUE(contains(source, name[0] == 'h' ? "calibrated" : "estimates"));
+        EXPECT_EQ(gpu.profile_count, name[0] == 'h' ? 14u : 0u);
         EXPECT_STREQ(gpu.name, name);
         const auto before = scalars(gpu);
         for (const auto &[key, value] : before) set(gpu, key.c_str(), std::to_string(value));

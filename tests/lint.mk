@@ -2,15 +2,15 @@
 
 code = $(sort $(shell find cmodel driver kernels tb tests docs -type f \( $(1) \)))
 FORMATTED = $(call code,-name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
-TIDIED = $(call code,-name '*.c' -o -name '*.cpp' -not -path 'tb/*')
+TIDIED = $(call code,-name '*.c' -o -name '*.cpp')
 SCRIPTS = .ci/run .ci/install $(call code,-name '*.sh')
 
-.PHONY: lint lint-all lint-format lint-shell format
+.PHONY: lint lint-all lint-format lint-shell lint-python format
 lint:
 	@.ci/install lint
 	+@$(SUBMAKE) lint-all
 
-lint-all: lint-format lint-shell lint-contract lint-rtl $(TIDIED:%=$(BUILD)/lint/%.ok)
+lint-all: lint-format lint-shell lint-python lint-contract lint-rtl $(TIDIED:%=$(BUILD)/lint/%.ok)
 
 lint-format:
 	@clang-format --dry-run -Werror $(FORMATTED)
@@ -20,6 +20,16 @@ format:
 
 lint-shell:
 	shellcheck $(SCRIPTS)
+
+lint-python:
+	flake8 --max-line-length 100 $(call code,-name '*.py')
+	mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/lint/mypy $(call code,-name '*.py')
+
+# The Verilator wrappers are read against the headers of a small build.
+$(BUILD)/lint/tb/verilator/dispatcher.cpp.ok: $(VERILATED)/dispatcher_3x4x3.so
+$(BUILD)/lint/tb/verilator/monitor.cpp.ok: $(VERILATED)/monitor_5.so
+$(BUILD)/lint/tb/%: LINT_FLAGS = $(VERILATED_INCLUDES) -isystem $(basename $(filter %.so,$^)) \
+                                 -DRTL_SMS=3 -DRTL_SLOTS=4 -DRTL_KERNELS=3
 
 # A file is linted again when it, or a header that it includes, has changed.
 $(BUILD)/lint/%.c.ok: %.c .clang-tidy
@@ -32,6 +42,6 @@ $(BUILD)/lint/%.c.ok: %.c .clang-tidy
 $(BUILD)/lint/%.cpp.ok: %.cpp .clang-tidy
 	@mkdir -p $(@D)
 	@echo "lint $<"
-	@$(CXX) $(TEST_FLAGS) -MM -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- $(TEST_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
+	@$(CXX) $(TEST_FLAGS) $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<
+	@clang-tidy --quiet $< -- $(TEST_FLAGS) $(LINT_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@

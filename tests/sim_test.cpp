@@ -1,6 +1,8 @@
 // The simulated GPU: streams, latencies, contention, and the mechanisms as a run sees them.
 #include "sim_support.h"
 
+#include "sim/queues.h"
+
 #include <algorithm>
 #include <map>
 #include <random>
@@ -274,9 +276,44 @@ TEST(Contention, ArithmeticAndStreamingOverlap) {
     EXPECT_GT(makespan(pair) / makespan(pair, "slices=on"), 1.3);
 }
 
-TEST(Contention, SmsOfASmallGpcGetMoreBandwidth) {
-    const Simulated run = simulate(streaming(16384));
-    EXPECT_GT(double(run.sms.at(0).ctas), 1.3 * double(run.sms.at(12).ctas));
+TEST(Contention, SomeSmsGetMoreOfASaturatedMemory) {
+    const Simulated run = simulate(streaming(65536));
+    EXPECT_NEAR(double(run.sms.at(34).ctas) / double(run.sms.at(12).ctas), 1.45,
+                0.1); // as measured
+}
+
+TEST(Contention, PersistentCtasRunEveryBlockOnceWithinTheirLimit) {
+    const std::string stream = R"({"persistent": 1, )" + streaming(5000).substr(1);
+    const Simulated run = simulate(stream);
+    std::set<uint32_t> blocks;
+    std::map<uint32_t, uint64_t> free_at;
+    for (const ctas_row &row : run.rows) {
+        blocks.insert(row.cta);
+        EXPECT_GE(row.start_ns, free_at[row.sm]);
+        free_at[row.sm] = row.end_ns;
+    }
+    EXPECT_EQ(run.rows.size(), 5000u);
+    EXPECT_EQ(blocks.size(), 5000u);
+    EXPECT_EQ(run.table(), simulate(stream, "sim.skip=off").table());
+    EXPECT_TRUE(contains(simulate(R"({"persistent": 9, )" + streaming(9).substr(1)).message,
+                         "its warps let only 8 fit"));
+}
+
+TEST(Contention, TheOlderOfTwoPersistentKernelsGetsMoreOfTheSm) {
+    const std::string half = R"({"profile": "nbody", "persistent": 3, "stream": )";
+    const Simulated run = simulate(half + "0}," + half + "1}");
+    EXPECT_LT(run.kernels.at(0).end_us, 0.75 * run.kernels.at(1).end_us);
+    const Simulated fair = simulate(half + "0}," + half + "1}", "gpu.oldest_first=1");
+    EXPECT_NEAR(fair.kernels.at(0).end_us / fair.kernels.at(1).end_us, 1, 0.03);
+}
+
+TEST(Contention, AQueueSettlesWhereItsUseAndItsLengthAgree) {
+    // 4 customers, each away for 6, served for 1 and waiting 2 x length: at a length of 1 a round
+    // takes 8, so the queue is half busy, and 0.5 / (1 - 0.5) is that length.
+    ctas_customer customer = {{1}, {2}, 6, 1 / 6.0};
+    ctas_queue_load load = {};
+    ctas_queue_add(&load, &customer, 0, 4);
+    EXPECT_NEAR(ctas_queue_length(load, 0), 1, 1e-12);
 }
 
 TEST(Contention, ThroughputFallsOnceFootprintsOutgrowTheCache) {

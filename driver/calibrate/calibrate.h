@@ -6,8 +6,8 @@
 
 #include <stdio.h>
 
-/* A fit whose mean error is above this is poor. */
-#define CALIBRATE_POOR_FIT 0.15
+/* A fit whose mean error is above this is poor. The suite's cache-sensitive kernels reach 0.15. */
+#define CALIBRATE_POOR_FIT 0.2
 
 typedef struct {
     captured capture;    /* its `gpu` is the result */

@@ -14,28 +14,38 @@ enum { LEFT = 70, TOP = 20, SIDE = 460, WIDTH = 700, HEIGHT = 540, MOST_LEGEND_R
 static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#d55e00",
                                       "#cc79a7", "#56b4e9", "#000000", "#999999"};
 
-/* Powers of ten. Both axes share them. */
+/* Ticks run 1, 2, 5, 10, 20 and on, from tick 0 at one microsecond. Both axes share them. */
 typedef struct {
     int low, high;
-} decades;
+} ticks;
 
-static double exponent(double us) {
-    return log10(fmax(us, 1e-3));
+static double tick_us(int tick) {
+    static const double steps[] = {1, 2, 5};
+    const int decade = (int)floor(tick / 3.0);
+    return steps[tick - 3 * decade] * pow(10, decade);
 }
 
-static decades range_of(const cli_comparison *comparisons, size_t count) {
-    double low = INFINITY, high = -INFINITY;
+static double visible(double us) {
+    return fmax(us, 1e-3);
+}
+
+static ticks range_of(const cli_comparison *comparisons, size_t count) {
+    double low = INFINITY, high = 0;
     for (const cli_comparison *it = comparisons; it < comparisons + count; it++) {
         for (const cli_finish *k = it->kernels; k < it->kernels + it->kernel_count; k++) {
-            low = fmin(low, exponent(fmin(k->model_us, k->recorded_us)));
-            high = fmax(high, exponent(fmax(k->model_us, k->recorded_us)));
+            low = fmin(low, visible(fmin(k->model_us, k->recorded_us)));
+            high = fmax(high, visible(fmax(k->model_us, k->recorded_us)));
         }
     }
-    return (decades){(int)floor(low), (int)floor(high) + 1};
+    ticks range = {3 * (int)floor(log10(low)), 0};
+    while (tick_us(range.low + 1) <= low) range.low++;
+    for (range.high = range.low + 1; tick_us(range.high) < high;) range.high++;
+    return range;
 }
 
-static double along(decades range, double power) {
-    return SIDE * (power - range.low) / (range.high - range.low);
+static double along(ticks range, double us) {
+    return SIDE * log(visible(us) / tick_us(range.low)) /
+           log(tick_us(range.high) / tick_us(range.low));
 }
 
 static void put_text(FILE *svg, const char *text) {
@@ -47,15 +57,15 @@ static void put_text(FILE *svg, const char *text) {
     }
 }
 
-static void draw_axes(FILE *svg, decades range) {
-    for (int power = range.low; power <= range.high; power++) {
-        const double x = LEFT + along(range, power), y = TOP + SIDE - along(range, power);
+static void draw_axes(FILE *svg, ticks range) {
+    for (int tick = range.low; tick <= range.high; tick += (range.high - range.low) / 12 + 1) {
+        const double us = tick_us(tick);
+        const double x = LEFT + along(range, us), y = TOP + SIDE - along(range, us);
         fprintf(svg, "<path d='M%.1f %dv%dM%d %.1fh%d' stroke='#ddd'/>\n", x, TOP, SIDE, LEFT, y,
                 SIDE);
         fprintf(svg, "<text x='%.1f' y='%d' text-anchor='middle'>%g</text>\n", x, TOP + SIDE + 18,
-                pow(10, power));
-        fprintf(svg, "<text x='%d' y='%.1f' text-anchor='end'>%g</text>\n", LEFT - 6, y + 4,
-                pow(10, power));
+                us);
+        fprintf(svg, "<text x='%d' y='%.1f' text-anchor='end'>%g</text>\n", LEFT - 6, y + 4, us);
     }
     fprintf(svg, "<path d='M%d %dl%d -%d' stroke='#888'/>\n", LEFT, TOP + SIDE, SIDE, SIDE);
     fprintf(svg,
@@ -67,11 +77,11 @@ static void draw_axes(FILE *svg, decades range) {
             TOP + SIDE / 2);
 }
 
-static void draw_points(FILE *svg, decades range, const cli_comparison *it, const char *colour) {
+static void draw_points(FILE *svg, ticks range, const cli_comparison *it, const char *colour) {
     for (const cli_finish *k = it->kernels; k < it->kernels + it->kernel_count; k++) {
         fprintf(svg, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s' opacity='.6'><title>",
-                LEFT + along(range, exponent(k->recorded_us)),
-                TOP + SIDE - along(range, exponent(k->model_us)), colour);
+                LEFT + along(range, k->recorded_us), TOP + SIDE - along(range, k->model_us),
+                colour);
         put_text(svg, it->name);
         fputs(": ", svg);
         put_text(svg, k->name);
@@ -80,7 +90,7 @@ static void draw_points(FILE *svg, decades range, const cli_comparison *it, cons
 }
 
 static void draw(FILE *svg, const cli_comparison *comparisons, size_t count) {
-    const decades range = range_of(comparisons, count);
+    const ticks range = range_of(comparisons, count);
     fprintf(
         svg,
         "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
