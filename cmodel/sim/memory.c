@@ -217,14 +217,15 @@ double ctas_memory_change(ctas_memory *m, uint32_t sm, uint32_t kernel, int chan
 /* The mixes that some SM has, port by port. */
 typedef struct {
     ctas_mix *mixes[CTAS_MAX_SMS];
+    uint32_t ports;
     uint32_t first[CTAS_MAX_SMS + 1]; /* by port, and one more */
 } live_mixes;
 
 static double sweep_all(ctas_memory *m, const live_mixes *live) {
-    const uint32_t count = live->first[m->port_count];
+    const uint32_t count = live->first[live->ports];
     double moved = sweep_shared_queue(live->mixes, count, CTAS_QUEUE_DRAM, &m->dram_length);
     moved = most(moved, sweep_shared_queue(live->mixes, count, CTAS_QUEUE_BANKS, &m->banks_length));
-    for (uint32_t p = 0; p < m->port_count; p++)
+    for (uint32_t p = 0; p < live->ports; p++)
         moved = most(moved, sweep_shared_queue(live->mixes + live->first[p],
                                                live->first[p + 1] - live->first[p], CTAS_QUEUE_LINK,
                                                &m->ports[p].length));
@@ -241,8 +242,9 @@ void ctas_memory_solve(ctas_memory *m) {
     m->solves++;
 
     live_mixes live;
+    live.ports = m->port_count;
     uint32_t count = 0;
-    for (uint32_t p = 0; p < m->port_count; p++) {
+    for (uint32_t p = 0; p < live.ports; p++) {
         const ctas_port *port = &m->ports[p];
         live.first[p] = count;
         for (uint32_t i = port->first_mix; i < port->first_mix + port->mixes; i++) {
@@ -251,11 +253,11 @@ void ctas_memory_solve(ctas_memory *m) {
             if (misses_moved) seat(m, port, &m->mixes[i]);
         }
     }
-    live.first[m->port_count] = count;
+    live.first[live.ports] = count;
     for (int sweep = 0; sweep_all(m, &live) > m->accuracy && sweep < MOST_SWEEPS;) sweep++;
 
     m->l2_use = m->dram_use = m->l2_set = 0;
-    for (uint32_t p = 0; p < m->port_count; p++) {
+    for (uint32_t p = 0; p < live.ports; p++) {
         ctas_port *port = &m->ports[p];
         port->link_use = port->dram_use = 0;
         for (uint32_t i = live.first[p]; i < live.first[p + 1]; i++) {

@@ -123,14 +123,17 @@ static ctas_status plot(const scores *s, const char *path, ctas_error *error) {
                                {.name = "alone", .family = "alone"}};
     ctas_status status = CTAS_OK;
     if (points != NULL && names != NULL) {
-        groups[0].kernels = points;
-        groups[1].kernels = points + s->all[PAIRS].runs;
-        for (size_t i = 0; i < count; i++) {
-            const timed_run *run = &s->heldout.runs[i];
-            cli_comparison *group = &groups[2 - run->side_count];
-            name_run(&s->heldout, run, names + i * NAME_SIZE, NAME_SIZE);
-            group->kernels[group->kernel_count++] =
-                (cli_finish){names + i * NAME_SIZE, s->model_us[i], heldout_measured_us(run)};
+        size_t drawn = 0;
+        for (uint32_t g = 0; g < 2; g++) {
+            groups[g].kernels = points + drawn;
+            for (size_t i = 0; i < count; i++) {
+                const timed_run *run = &s->heldout.runs[i];
+                if (run->side_count != 2 - g) continue;
+                name_run(&s->heldout, run, names + i * NAME_SIZE, NAME_SIZE);
+                points[drawn++] =
+                    (cli_finish){names + i * NAME_SIZE, s->model_us[i], heldout_measured_us(run)};
+                groups[g].kernel_count++;
+            }
         }
         status = cli_compare_plot(groups, 2, path, error);
     } else {
@@ -143,6 +146,10 @@ static ctas_status plot(const scores *s, const char *path, ctas_error *error) {
 
 static ctas_status score_all(scores *s, const char *folder, const cli_setup *asked,
                              ctas_error *error) {
+    if (s->heldout.run_count == 0)
+        return ctas_fail(error, CTAS_BAD_INPUT, "%s has no good run", folder);
+    s->model_us = calloc(s->heldout.run_count, sizeof *s->model_us);
+    if (s->model_us == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
     const manifest *identity = &s->heldout.identity;
     cli_setup setup = *asked;
     ctas_gpu preset;
@@ -170,10 +177,6 @@ ctas_status cli_compare_heldout(const char *folder, const cli_setup *setup, cons
                                 bool json, ctas_error *error) {
     scores s = {0};
     ctas_status status = captured_open(&s.heldout, folder, "held-out", error);
-    if (status == CTAS_OK && s.heldout.run_count == 0)
-        status = ctas_fail(error, CTAS_BAD_INPUT, "%s has no good run", folder);
-    if (status == CTAS_OK && (s.model_us = calloc(s.heldout.run_count, sizeof *s.model_us)) == NULL)
-        status = ctas_fail(error, CTAS_FAILED, "out of memory");
     if (status == CTAS_OK) status = score_all(&s, folder, setup, error);
     if (status == CTAS_OK && plot_path != NULL) status = plot(&s, plot_path, error);
     if (status == CTAS_OK && json) status = print_json(&s, error);
