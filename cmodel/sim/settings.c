@@ -40,7 +40,7 @@ static const key keys[] = {
     {"slices.size", NUMBER(slices_size, 0, 0, UINT32_MAX), "CTAs per slice; 0 is the SM count"},
     {"slices.bypass", NUMBER(slices_bypass, 8, 0, UINT8_MAX),
      "lost turns after which the oldest kernel is waited for"},
-    {"traces.queueing_percent", NUMBER(queueing_percent, 150, 0, 10000),
+    {"traces.queueing_percent", NUMBER(queueing_percent, 300, 0, 10000),
      "what a full GPU adds to the time of a CTA from another trace"},
     {"seed", NUMBER(seed, 1, 0, UINT32_MAX), "draws the CTA sizes of kernels with a `spread`"},
     {"sim.check", WORD(check, switches, 1), "run the checker on the dispatcher's ports"},

@@ -55,9 +55,50 @@ def mlp(layers: int, width: int, batch: int) -> Build:
         torch.randn(batch, width))
 
 
-def lstm(layers: int, width: int, batch: int, steps: int) -> Build:
-    return lambda: (nn.LSTM(width, width, layers),
+def recurrent(kind: type[nn.Module], layers: int, width: int, batch: int,
+              steps: int) -> Build:
+    return lambda: (kind(width, width, layers),
                     torch.randn(steps, batch, width))
+
+
+def generator(width: int, batch: int) -> Build:
+    """DCGAN's, from 4 x 4 features to 64 x 64."""
+    return lambda: (
+        nn.Sequential(*(
+            nn.Sequential(nn.ConvTranspose2d(inputs, inputs // 2, 4, 2, 1),
+                          nn.BatchNorm2d(inputs // 2), nn.ReLU())
+            for inputs in (width, width // 2, width // 4, width // 8))),
+        torch.randn(batch, width, 4, 4))
+
+
+class DecoderLayer(nn.Module):
+    """One token's step through a language model's layer, with a full cache."""
+
+    def __init__(self, width: int, batch: int, context: int) -> None:
+        super().__init__()
+        self.norm = nn.RMSNorm(width)
+        self.qkv = nn.Linear(width, 3 * width, bias=False)
+        self.out = nn.Linear(width, width, bias=False)
+        self.up = nn.Linear(width, 6 * width, bias=False)
+        self.down = nn.Linear(3 * width, width, bias=False)
+        self.cache = nn.Parameter(
+            torch.randn(2, batch, width // 128, context, 128))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        qkv = self.qkv(self.norm(x)).view(len(x), 3, -1, 1, 128)
+        self.cache[:, :, :, -1:] = qkv[:, 1:].transpose(0, 1)
+        seen = nn.functional.scaled_dot_product_attention(
+            qkv[:, 0], self.cache[0], self.cache[1])
+        x = x + self.out(seen.flatten(1))
+        gate, value = self.up(self.norm(x)).chunk(2, dim=1)
+        return x + self.down(nn.functional.silu(gate) * value)
+
+
+def decoder(layers: int, width: int, batch: int, context: int) -> Build:
+    return lambda: (
+        nn.Sequential(*(DecoderLayer(width, batch, context)
+                        for _ in range(layers))),
+        torch.randn(batch, width))
 
 
 # PyTorch's defaults apply: float32 convolutions use TF32, and float32 matrix
@@ -78,8 +119,18 @@ MODELS: dict[str, tuple[Build, torch.dtype]] = {
     "swin": (vision("swin_t", 1), torch.float32),
     "squeezenet": (vision("squeezenet1_1", 32), torch.float32),
     "encoder_long": (encoder(4, 1024, 4, 1024), torch.bfloat16),
-    "lstm": (lstm(2, 1024, 32, 40), torch.float16),
+    "lstm": (recurrent(nn.LSTM, 2, 1024, 32, 40), torch.float16),
     "mlp_large_batch": (mlp(8, 2048, 4096), torch.bfloat16),
+    # No constant or rule of ctas was fitted to these.
+    "densenet": (vision("densenet121", 2), torch.float16),
+    "regnet": (vision("regnet_y_800mf", 8), torch.float32),
+    "alexnet": (vision("alexnet", 64), torch.float16),
+    "resnext": (vision("resnext50_32x4d", 4, channels_last=True),
+                torch.bfloat16),
+    "vit_large": (vision("vit_l_32", 2), torch.bfloat16),
+    "decoder": (decoder(8, 2048, 8, 512), torch.bfloat16),
+    "gru": (recurrent(nn.GRU, 1, 768, 64, 64), torch.float32),
+    "generator": (generator(1024, 64), torch.float32),
 }
 
 

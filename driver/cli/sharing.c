@@ -50,8 +50,8 @@ static void say_assumptions(const cli_job *job, int count) {
     if (traces > 1) {
         cli_say("the traces are assumed to start together, at one priority, and to keep their "
                 "recorded gaps");
-        cli_say("a trace gives no bytes or arithmetic, so every kernel is assumed to load its SMs "
-                "fully and to feel load alike (traces.queueing_percent, fitted on Hopper)");
+        cli_say("a trace gives no bytes or arithmetic, so the load that a kernel makes and feels "
+                "is guessed from its shape and name (traces.queueing_percent, fitted on Hopper)");
     }
     if (traces > 0 && traces < count)
         cli_say("kernels of traces and of workload files compete for room on the SMs, but are "
