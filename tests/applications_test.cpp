@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 #include <iterator>
 #include <map>
 #include <set>
@@ -113,11 +112,11 @@ TEST(Traces, ATimeThatSharingStretchesPastTheLimitIsRefused) {
     EXPECT_TRUE(contains(simulate_files({ages, ages}).message, "past the limit"));
 }
 
-// The mean error of the time together over the sum of the times alone, in percent, over the pairs
-// that were not in the fit.
-double error_on_unfitted_pairs(const std::string &recordings, const std::string &keys = "") {
-    std::istringstream names(file_content("docs/results/fitted_models.txt"));
-    const std::set<std::string> fitted{std::istream_iterator<std::string>(names), {}};
+using Names = std::set<std::string>;
+
+// The mean error of the time together over the sum of the times alone, in percent.
+double pair_error(const std::string &recordings, const Names &left_out = {},
+                  const std::string &keys = "") {
     const std::string folder = "docs/results/" + recordings + "/";
     const auto span_us = [&](std::vector<std::string> models) {
         for (std::string &model : models) model.insert(0, folder).append(".json.gz");
@@ -130,7 +129,7 @@ double error_on_unfitted_pairs(const std::string &recordings, const std::string 
     double sum = 0, pairs = 0, a_us = 0, b_us = 0, together_us = 0;
     for (std::string a, b, rest; rows >> a >> b >> a_us >> b_us >> together_us;
          std::getline(rows, rest)) {
-        if (fitted.count(a) + fitted.count(b) == 2) continue;
+        if (left_out.count(a) + left_out.count(b) > 0) continue;
         for (const std::string &model : {a, b})
             if (alone_us.count(model) == 0) alone_us[model] = span_us({model});
         const double predicted = span_us({a, b}) / (alone_us[a] + alone_us[b]);
@@ -140,16 +139,18 @@ double error_on_unfitted_pairs(const std::string &recordings, const std::string 
     return 100 * sum / pairs;
 }
 
+// The bounds are the published figures, rounded up.
 TEST(RecordedPairs, FourModelsOnAnH100AreWithinTheTargetButOnlyWithQueueing) {
-    EXPECT_LT(error_on_unfitted_pairs("h100/four_models"), 3.5);
-    EXPECT_GT(error_on_unfitted_pairs("h100/four_models", "traces.queueing_percent=0"), 3.5);
+    EXPECT_LT(pair_error("h100/four_models"), 2.4);
+    EXPECT_GT(pair_error("h100/four_models", {}, "traces.queueing_percent=0"), 3.5);
 }
 
-// Both miss the target of 3.5. The bounds are the published figures, rounded up.
-TEST(RecordedPairs, SixteenModelsKeepTheirPublishedError) {
-    auto h200 = std::async(std::launch::async, error_on_unfitted_pairs, "h200/models", "");
-    EXPECT_LT(error_on_unfitted_pairs("h100/models"), 3.6);
-    EXPECT_LT(h200.get(), 3.8);
+// Both miss the target of 3.5.
+TEST(RecordedPairs, PairsOfNewModelsKeepTheirPublishedError) {
+    std::istringstream names(file_content("docs/results/fitted_models.txt"));
+    const Names fitted{std::istream_iterator<std::string>(names), {}};
+    EXPECT_LT(pair_error("h100/blind_models", fitted), 3.9);
+    EXPECT_LT(pair_error("h200/blind_models", fitted), 5.7);
 }
 
 } // namespace

@@ -54,12 +54,12 @@ score() {
                 worst[set], worst_pair[set]
         }
         NR == FNR { fitted[$1]; next }
-        { seen = ($4 in fitted) + ($5 in fitted); add(seen == 2 ? "fitted" : "held out") }
-        seen == 0 { add("both held out") }
+        { seen = ($4 in fitted) + ($5 in fitted) }
+        { add(seen == 2 ? "development" : seen == 1 ? "blind, one new" : "blind, both new") }
         END {
-            report("held out")
-            if (pairs["both held out"] < pairs["held out"]) report("both held out")
-            report("fitted")
+            report("blind, both new")
+            report("blind, one new")
+            report("development")
         }' docs/results/fitted_models.txt -
 }
 
