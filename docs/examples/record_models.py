@@ -71,7 +71,7 @@ def generator(width: int, batch: int) -> Build:
         torch.randn(batch, width, 4, 4))
 
 
-class DecoderLayer(nn.Module):
+class DecoderLayer(nn.Module):  # type: ignore[misc]
     """One token's step through a language model's layer, with a full cache."""
 
     def __init__(self, width: int, batch: int, context: int) -> None:
