@@ -2,10 +2,6 @@
 #include "calibrate/calibrate.h"
 #include "cli/cli.h"
 
-#include <ctas/file.h>
-
-#include <stdlib.h>
-
 static const char help[] =
     "usage: ctas calibrate FOLDER -o FILE\n\n"
     "Fits a GPU file, with a profile of each kernel, to what `ctas gpu capture` measured. It "
@@ -21,16 +17,8 @@ static ctas_status take(void *output, int option, const char *value, ctas_error 
     return CTAS_OK;
 }
 
-static ctas_status save(const calibration *fitted, const char *path, ctas_error *error) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    if (file != NULL) calibration_write(fitted, file);
-    const ctas_status status = file != NULL && fclose(file) == 0
-                                   ? ctas_file_save(path, text, size, error)
-                                   : ctas_fail(error, CTAS_FAILED, "out of memory");
-    free(text);
-    return status;
+static void write_file(const void *fitted, FILE *file) {
+    calibration_write(fitted, file);
 }
 
 /* Returns whether the fit is poor. */
@@ -73,7 +61,7 @@ ctas_status cli_calibrate(int argc, char **argv, ctas_error *error) {
 
     calibration fitted;
     status = calibrate(&fitted, folders.words[0], error);
-    if (status == CTAS_OK) status = save(&fitted, output, error);
+    if (status == CTAS_OK) status = cli_save(output, write_file, &fitted, error);
     if (status == CTAS_OK) status = report(&fitted, output, error);
     calibration_close(&fitted);
     return status;

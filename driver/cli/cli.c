@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include <ctas/file.h>
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -57,6 +59,18 @@ void cli_say(const char *format, ...) {
     for (char *c = line; *c != '\0'; c++)
         if (iscntrl((unsigned char)*c)) *c = '?';
     fprintf(stderr, "ctas: %s\n", line);
+}
+
+ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file), const void *what, ctas_error *error) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    if (file != NULL) write(what, file);
+    const ctas_status status = file != NULL && fclose(file) == 0
+                                   ? ctas_file_save(path, text, size, error)
+                                   : ctas_fail(error, CTAS_FAILED, "out of memory");
+    free(text);
+    return status;
 }
 
 ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error *error) {

@@ -5,6 +5,7 @@
 #include <ctas/workload.h>
 
 #include <getopt.h>
+#include <stdio.h>
 
 /* Each gets its own name as argv[0]. `main` prints the error and exits with the status. */
 ctas_status cli_run(int argc, char **argv, ctas_error *error);
@@ -39,6 +40,9 @@ ctas_status cli_read_workloads(char **paths, int count, const ctas_gpu *assumed,
 
 /* One line on stderr, after "ctas: ", with control characters made harmless. */
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Saves what `write` prints, whole or not at all. */
+ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file), const void *what, ctas_error *error);
 
 /* Where `make` puts a part that loads at run time: beside the command. */
 ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error *error);

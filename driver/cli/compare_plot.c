@@ -1,11 +1,8 @@
 /* A log-log scatter of predicted against measured finish times, a colour per family. */
 #include "cli/compare.h"
 
-#include <ctas/file.h>
-
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEFT = 70, TOP = 20, SIDE = 460, WIDTH = 700, HEIGHT = 540, MOST_LEGEND_ROWS = 22 };
@@ -89,7 +86,14 @@ static void draw_points(FILE *svg, ticks range, const cli_comparison *it, const 
     }
 }
 
-static void draw(FILE *svg, const cli_comparison *comparisons, size_t count) {
+typedef struct {
+    const cli_comparison *comparisons;
+    size_t count;
+} scatter;
+
+static void draw(const void *what, FILE *svg) {
+    const cli_comparison *comparisons = ((const scatter *)what)->comparisons;
+    const size_t count = ((const scatter *)what)->count;
     const ticks range = range_of(comparisons, count);
     fprintf(
         svg,
@@ -114,13 +118,5 @@ static void draw(FILE *svg, const cli_comparison *comparisons, size_t count) {
 
 ctas_status cli_compare_plot(const cli_comparison *comparisons, size_t count, const char *path,
                              ctas_error *error) {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *svg = open_memstream(&text, &size);
-    if (svg != NULL) draw(svg, comparisons, count);
-    const ctas_status status = svg != NULL && fclose(svg) == 0
-                                   ? ctas_file_save(path, text, size, error)
-                                   : ctas_fail(error, CTAS_FAILED, "out of memory");
-    free(text);
-    return status;
+    return cli_save(path, draw, &(scatter){comparisons, count}, error);
 }
