@@ -119,15 +119,25 @@ package ctas_pkg;
   localparam logic [31:0] REG_BETTER_SHIFT_MOST = 32'd15;
   localparam logic [31:0] REG_BETTER_SHIFT_RESET = 32'd5;
 
-  localparam logic [11:0] REG_WORSE_SHIFT = 12'h037;  // progress is worse when down by more than best >> this
+  localparam logic [11:0] REG_WORSE_SHIFT = 12'h037;  // the search ends when progress is down by more than base >> this
   localparam logic [31:0] REG_WORSE_SHIFT_LEAST = 32'd0;
   localparam logic [31:0] REG_WORSE_SHIFT_MOST = 32'd15;
-  localparam logic [31:0] REG_WORSE_SHIFT_RESET = 32'd4;
+  localparam logic [31:0] REG_WORSE_SHIFT_RESET = 32'd3;
 
   localparam logic [11:0] REG_DRIFT_SHIFT = 12'h038;  // a held limit is dropped when progress moves by more than best >> this
   localparam logic [31:0] REG_DRIFT_SHIFT_LEAST = 32'd0;
   localparam logic [31:0] REG_DRIFT_SHIFT_MOST = 32'd15;
   localparam logic [31:0] REG_DRIFT_SHIFT_RESET = 32'd2;
+
+  localparam logic [11:0] REG_STEP_SHIFT = 12'h039;  // a limit falls by the SM's CTAs >> this, and by at least 1
+  localparam logic [31:0] REG_STEP_SHIFT_LEAST = 32'd1;
+  localparam logic [31:0] REG_STEP_SHIFT_MOST = 32'd7;
+  localparam logic [31:0] REG_STEP_SHIFT_RESET = 32'd1;
+
+  localparam logic [11:0] REG_WARMUP = 12'h03a;  // samples that pass before a search begins
+  localparam logic [31:0] REG_WARMUP_LEAST = 32'd0;
+  localparam logic [31:0] REG_WARMUP_MOST = 32'd255;
+  localparam logic [31:0] REG_WARMUP_RESET = 32'd8;
 
   localparam logic [11:0] REG_SM_ENABLE = 12'h100;  // the SM may be given CTAs
   localparam logic [31:0] REG_SM_ENABLE_LEAST = 32'd0;

@@ -105,6 +105,8 @@ module ctas_registers #(
         `CTAS_ANY(BETTER_SHIFT, tuning_o.better_shift)
         `CTAS_ANY(WORSE_SHIFT, tuning_o.worse_shift)
         `CTAS_ANY(DRIFT_SHIFT, tuning_o.drift_shift)
+        `CTAS_ANY(STEP_SHIFT, tuning_o.step_shift)
+        `CTAS_ANY(WARMUP, tuning_o.warmup)
         `CTAS_ANY(SM_ENABLE, (enabled_o & addressed) != '0)
         `CTAS_ANY(SM_RANK, entry(rank_o, addressed))
         `CTAS_IDLE(SM_GROUP, entry((8 * NumSms)'(group_o), addressed))
@@ -155,6 +157,8 @@ module ctas_registers #(
       tuning_o.better_shift <= 4'(ctas_pkg::REG_BETTER_SHIFT_RESET);
       tuning_o.worse_shift <= 4'(ctas_pkg::REG_WORSE_SHIFT_RESET);
       tuning_o.drift_shift <= 4'(ctas_pkg::REG_DRIFT_SHIFT_RESET);
+      tuning_o.step_shift <= 3'(ctas_pkg::REG_STEP_SHIFT_RESET);
+      tuning_o.warmup <= 8'(ctas_pkg::REG_WARMUP_RESET);
       enabled_o <= {NumSms{1'(ctas_pkg::REG_SM_ENABLE_RESET)}};
     end else if (written) begin
       case (base)
@@ -178,6 +182,8 @@ module ctas_registers #(
         ctas_pkg::REG_BETTER_SHIFT: tuning_o.better_shift <= data_i[3:0];
         ctas_pkg::REG_WORSE_SHIFT: tuning_o.worse_shift <= data_i[3:0];
         ctas_pkg::REG_DRIFT_SHIFT: tuning_o.drift_shift <= data_i[3:0];
+        ctas_pkg::REG_STEP_SHIFT: tuning_o.step_shift <= data_i[2:0];
+        ctas_pkg::REG_WARMUP: tuning_o.warmup <= data_i[7:0];
         ctas_pkg::REG_SM_ENABLE:
         enabled_o <= data_i[0] ? enabled_o | addressed : enabled_o & ~addressed;
         default: ;

@@ -30,7 +30,8 @@ module ctas_throttle #(
   localparam int ProgressW = 16 + $clog2(NumSms);
 
   logic [CountsW-1:0] kept_q;
-  logic [ProgressW-1:0] best_q;
+  logic [ProgressW-1:0] base_q, best_q;
+  logic [7:0] age_q;
   logic settled_q, holding_q;
 
   always_comb begin
@@ -60,30 +61,51 @@ module ctas_throttle #(
     for (int s = 0; s < NumSms; s++) below[s] = stalls[s*16+:16] < threshold;
   endfunction
 
-  // What a sample says. It is all 0 unless the sample is one to judge by.
-  logic counted, steady, judged;
+  // Each SM's CTAs less the step, in the same bit planes. It is right for two CTAs or more.
+  function automatic logic [CountsW-1:0] fallen(input logic [CountsW-1:0] held,
+                                                input logic [2:0] shift);
+    logic [CountsW-1:0] fall;
+    logic [NumSms-1:0] none, borrow, a, b;
+    fall = held >> (NumSms * 32'(shift));
+    none = {NumSms{1'b1}};
+    for (int i = 0; i < CountW; i++) none = none & ~fall[i*NumSms+:NumSms];
+    borrow = none;  // a step of 0 becomes a step of 1
+    for (int i = 0; i < CountW; i++) begin
+      a = held[i*NumSms+:NumSms];
+      b = fall[i*NumSms+:NumSms];
+      fallen[i*NumSms+:NumSms] = a ^ b ^ borrow;
+      borrow = (~a & b) | (~(a ^ b) & borrow);
+    end
+  endfunction
+
+  // What a sample says. It is all 0 unless the sample is one to go by.
+  logic taken, counted, steady, worse, judged;
   logic [ProgressW-1:0] progress;
   logic [NumSms-1:0] stalled, calm, lowered, raised;
   logic [CountsW-1:0] stepped;
 
-  assign counted = sample_valid_i && 3'(mode_i) == ctas_pkg::THROTTLE_CONTENTION;
+  assign taken   = sample_valid_i && 3'(mode_i) == ctas_pkg::THROTTLE_CONTENTION;
+  assign counted = taken && age_q >= tuning_i.warmup;
 
   always_comb begin
-    steady = 1'b0;
-    if (counted) steady = ready_i && counts_less(limit_o, resident_i) == '0;
+    steady   = 1'b0;
+    progress = '0;
+    if (counted) begin
+      steady   = ready_i && counts_less(limit_o, resident_i) == '0;
+      progress = total(sample_busy_i, present_i);
+    end
   end
 
+  assign worse  = counted && !holding_q && progress < base_q - (base_q >> tuning_i.worse_shift);
   assign judged = steady && settled_q;
 
   always_comb begin
-    progress = '0;
     stalled = '0;
     calm = '0;
     lowered = '0;
     raised = '0;
     stepped = '0;
     if (judged) begin
-      progress = total(sample_busy_i, present_i);
       stalled = above(sample_memory_i, tuning_i.memory_high) |
           above(sample_interconnect_i, tuning_i.interconnect_high);
       calm = below(sample_memory_i, tuning_i.memory_low) &
@@ -91,34 +113,40 @@ module ctas_throttle #(
       // No SM is over its limit here, so each of these really changes one.
       lowered = stalled & counts_less(counts_all(CountW'(1)), resident_i);
       raised = calm & ~stalled & counts_less(limit_o, counts_all(CountW'(NumSlots)));
-      stepped = counts_step((resident_i & {CountW{lowered}}) | (limit_o & ~{CountW{lowered}}),
-                            raised, lowered);
+      stepped = (fallen(resident_i, tuning_i.step_shift) & {CountW{lowered}}) |
+          (counts_step(limit_o, raised, '0) & ~{CountW{lowered}});
     end
   end
 
   logic [ProgressW-1:0] change;
-  logic gained, better, worse, drifted;
+  logic gained, better, drifted;
 
   assign gained = progress > best_q;
   assign change = gained ? progress - best_q : best_q - progress;
   assign better = gained && change > (best_q >> tuning_i.better_shift);
-  assign worse = !gained && change > (best_q >> tuning_i.worse_shift);
   assign drifted = change > (best_q >> tuning_i.drift_shift);
 
   always_ff @(posedge clk_i) begin
     if (restart_i || (judged && holding_q && drifted)) begin
       limit_o <= counts_all(CountW'(NumSlots));
       kept_q <= counts_all(CountW'(NumSlots));
+      base_q <= '0;
       best_q <= '0;
+      age_q <= '0;
       settled_q <= 1'b0;
       holding_q <= 1'b0;
+    end else if (worse) begin
+      limit_o   <= kept_q;
+      settled_q <= 1'b0;
+      holding_q <= 1'b1;
     end else if (judged && !holding_q) begin
       settled_q <= 1'b0;
+      if (base_q == '0) base_q <= progress;
       if (better) begin
         best_q <= progress;
         kept_q <= limit_o;
       end
-      if (worse || (lowered | raised) == '0) begin
+      if ((lowered | raised) == '0) begin
         holding_q <= 1'b1;
         if (!better) limit_o <= kept_q;
       end else begin
@@ -126,6 +154,8 @@ module ctas_throttle #(
       end
     end else if (counted) begin
       settled_q <= steady;
+    end else if (taken) begin
+      age_q <= age_q + 8'd1;
     end
   end
 endmodule

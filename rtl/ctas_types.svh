@@ -32,6 +32,8 @@ typedef struct packed {
   logic [3:0]  better_shift;
   logic [3:0]  worse_shift;
   logic [3:0]  drift_shift;
+  logic [2:0]  step_shift;
+  logic [7:0]  warmup;
 } ctas_tuning_t;
 
 // The width of an index into `count` things; one thing still takes a bit.

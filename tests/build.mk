@@ -27,6 +27,7 @@ test:
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize:
 	@.ci/install test
+	@echo "Building the tests with ASan and UBSan..." >&2
 	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated
 	@ln -sfn ../verilated $(BUILD)/sanitize/verilated
 	+@$(SUBMAKE) run-tests BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZE)' CXXFLAGS='$(SANITIZE)'

@@ -228,6 +228,7 @@ TEST(Profiles, AWorkloadNamesThemAndAGpuFileDefinesThem) {
     const std::string whole = shape + R"(, "barriers": 1, "latency_us": 50})";
     EXPECT_NEAR(makespan(R"({"profile": "p"})", gpu(whole)), 50, 0.2);
     expect_refusal("list profiles" + gpu(shape + "}"), 2, "needs \"barriers\"");
+    expect_refusal("list profiles" + gpu(shape + R"(, "barriers": 1})"), 2, "needs one of");
     expect_refusal("list profiles" + gpu(whole + "," + whole), 2, "two profiles named");
     expect_refusal("list profiles" + gpu(with(whole, "50", "-1")), 2, "latency_us");
 }

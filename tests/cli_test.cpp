@@ -173,6 +173,15 @@ TEST(RunCommand, BadFilesKeysAndValuesAreNamed) {
     expect_refusal(run + " >/dev/full", 1, "cannot write the results");
 }
 
+TEST(RunCommand, AnOutputNeverReplacesAnInputOrSwallowsAFlag) {
+    const std::string path = pair_workload(), before = file_content(path);
+    expect_refusal("run " + path + " --ctas " + path, 2, "would be overwritten");
+    expect_refusal("gpu run " + path + " --ctas " + path, 2, "would be overwritten");
+    expect_refusal("compare " + path + " x.csv --plot " + path, 2, "would be overwritten");
+    expect_refusal("run " + path + " --ctas --json", 2, "--ctas needs a value before --json");
+    EXPECT_EQ(file_content(path), before);
+}
+
 TEST(RunCommand, ALevelWithoutItsMechanismIsPointedOut) {
     const std::string run = "run " + pair_workload() + " --set throttle.limit=2";
     EXPECT_TRUE(contains(run_ctas(run).err, "no effect without --set throttle=static"));

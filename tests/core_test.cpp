@@ -598,6 +598,9 @@ struct CoreContention : testing::Test {
     Rig rig{1, 8};
 
     CoreContention() {
+        rig.set(CTAS_REG_WARMUP, 0);
+        rig.set(CTAS_REG_STEP_SHIFT, 7);
+        rig.set(CTAS_REG_WORSE_SHIFT, 4);
         rig.set(CTAS_REG_THROTTLE, CTAS_THROTTLE_CONTENTION);
         rig.run(Launch(0, 1000, 16).priority(1));
     }
@@ -639,7 +642,7 @@ TEST_F(CoreContention, APlateauThatLeadsNowhereIsUndone) {
 TEST_F(CoreContention, ItStepsBackFromALossAndHoldsUntilProgressDrifts) {
     EXPECT_EQ(judge(800, HIGH), 3U);
     EXPECT_EQ(judge(1600, HIGH), 2U);
-    EXPECT_EQ(judge(1499, HIGH), 3U);
+    EXPECT_EQ(judge(749, HIGH), 3U); // over a sixteenth below where it began
     EXPECT_EQ(judge(1200, HIGH), 3U);
     EXPECT_EQ(judge(2000, LOW), 3U);
     rig.run(Sample(2001, HIGH));
@@ -656,12 +659,32 @@ TEST_F(CoreContention, ItRaisesALimitOnlyIfBothStallsAreLow) {
 
 TEST_F(CoreContention, ItWaitsForTheSmToReachALoweredLimitAndThenForAWholeWindow) {
     EXPECT_EQ(judge(100, HIGH), 3U);
-    for (int i = 0; i < 9; i++) rig.run(Sample(1, HIGH));
+    for (int i = 0; i < 9; i++) rig.run(Sample(999, HIGH));
     rig.run(rig.retire_oldest());
-    rig.run(Sample(1, HIGH));
+    rig.run(Sample(999, HIGH));
     EXPECT_EQ(limit(), 3U);
     rig.run(Sample(200, HIGH));
     EXPECT_EQ(limit(), 2U);
+}
+
+TEST_F(CoreContention, AStepCanHalveTheCtas) {
+    rig.set(CTAS_REG_STEP_SHIFT, 1);
+    EXPECT_EQ(judge(100, HIGH), 2U);
+    EXPECT_EQ(judge(200, HIGH), 1U);
+}
+
+TEST_F(CoreContention, ItLetsTheWarmUpPass) {
+    rig.set(CTAS_REG_WARMUP, 3);
+    EXPECT_EQ(judge(100, HIGH), 8U);
+    EXPECT_EQ(judge(100, HIGH), 8U);
+    rig.run(Sample(100, HIGH));
+    EXPECT_EQ(limit(), 3U);
+}
+
+TEST_F(CoreContention, ALossEndsTheSearchEvenBeforeTheSmHasComeDown) {
+    EXPECT_EQ(judge(1600, HIGH), 3U);
+    rig.run(Sample(1499, HIGH));
+    EXPECT_EQ(limit(), 8U);
 }
 
 TEST_F(CoreContention, AWriteAFirstCtaAndAFinishEachRestartIt) {
@@ -689,6 +712,7 @@ TEST_F(CoreContention, SamplesDoNothingUnderAnotherThrottle) {
 
 TEST(CoreThrottle, EachSmFollowsItsOwnStalls) {
     Rig rig(2, 4);
+    rig.set(CTAS_REG_WARMUP, 0);
     rig.set(CTAS_REG_THROTTLE, CTAS_THROTTLE_CONTENTION);
     rig.run(Launch(0, 99));
     ctas_inputs sample = Sample(100, 0);

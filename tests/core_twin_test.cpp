@@ -43,7 +43,7 @@ struct State {
     std::vector<Sm> sms;
     std::optional<uint32_t> current;
     uint64_t launches;
-    uint32_t rotor, holder, turn_used, tried, bypasses, best, cluster_placed;
+    uint32_t rotor, holder, turn_used, tried, bypasses, base, best, age, cluster_placed;
     Sms cluster_sms, spare;
     bool settled, holding;
 };
@@ -381,7 +381,7 @@ class Twin {
 
     void restart() {
         for (Sm &sm : now.sms) sm.limit = sm.kept = size.slots;
-        now.best = 0;
+        now.base = now.best = now.age = 0;
         now.settled = now.holding = false;
     }
 
@@ -396,13 +396,16 @@ class Twin {
             now.best = progress;
             for (Sm &sm : now.sms) sm.kept = sm.limit;
         }
+        if (old.base == 0) now.base = progress;
         bool changed = false;
         for (uint32_t id = 0; id < old.reg[CTAS_REG_SM_COUNT]; id++) {
             Sm &sm = now.sms[id];
             uint32_t memory = in.sample_memory[id], link = in.sample_interconnect[id];
             if (memory > old.reg[CTAS_REG_MEMORY_HIGH] ||
                 link > old.reg[CTAS_REG_INTERCONNECT_HIGH]) {
-                if (sm.ctas.size() >= 2) sm.limit = sm.ctas.size() - 1;
+                const size_t held = sm.ctas.size();
+                if (held >= 2)
+                    sm.limit = held - std::max<size_t>(1, held >> old.reg[CTAS_REG_STEP_SHIFT]);
             } else if (memory < old.reg[CTAS_REG_MEMORY_LOW] &&
                        link < old.reg[CTAS_REG_INTERCONNECT_LOW] && sm.limit < size.slots) {
                 sm.limit++;
@@ -421,14 +424,17 @@ class Twin {
             over |= old.sms[sm].ctas.size() > old.sms[sm].limit;
         }
         uint32_t drift = std::max(progress, old.best) - std::min(progress, old.best);
-        if (!kernels_that(ready) || over) {
+        if (old.age < old.reg[CTAS_REG_WARMUP]) {
+            now.age++;
+        } else if (!old.holding &&
+                   progress < old.base - (old.base >> old.reg[CTAS_REG_WORSE_SHIFT])) {
+            hold();
+        } else if (!kernels_that(ready) || over) {
             now.settled = false;
         } else if (!old.settled) {
             now.settled = true;
         } else if (old.holding) {
             if (drift > old.best >> old.reg[CTAS_REG_DRIFT_SHIFT]) restart();
-        } else if (progress < old.best - (old.best >> old.reg[CTAS_REG_WORSE_SHIFT])) {
-            hold();
         } else {
             step(in, progress);
         }

@@ -310,7 +310,7 @@ TEST(Contention, TheOlderOfTwoPersistentKernelsGetsMoreOfTheSm) {
 TEST(Contention, AQueueSettlesWhereItsUseAndItsLengthAgree) {
     // 4 customers, each away for 6, served for 1 and waiting 2 x length: at a length of 1 a round
     // takes 8, so the queue is half busy, and 0.5 / (1 - 0.5) is that length.
-    ctas_customer customer = {{1}, {2}, 6, 1 / 6.0};
+    ctas_customer customer = {{1}, {2}, 6, 6, 1 / 6.0};
     ctas_queue_load load = {};
     ctas_queue_add(&load, &customer, 0, 4);
     EXPECT_NEAR(ctas_queue_length(load, 0), 1, 1e-12);
@@ -330,6 +330,29 @@ TEST(Contention, TheThrottleSpeedsUpThrashingAndSparesStreaming) {
             EXPECT_LT(makespan(stream, on) / makespan(stream, gpu), 1.05) << gpu << " " << bytes;
         }
     }
+}
+
+TEST(Contention, TheThrottleCrossesALongPlateauAndSparesShortKernels) {
+    std::string small_ctas = thrashing(21120);
+    small_ctas.replace(small_ctas.find("256"), 3, "64");
+    EXPECT_GT(makespan(small_ctas) / makespan(small_ctas, "throttle=contention"), 1.5);
+    for (const int ctas : {6336, 20000, 32000}) {
+        std::string two_per_sm = streaming(ctas, 4096);
+        two_per_sm.replace(two_per_sm.find("256"), 3, "1024");
+        EXPECT_LT(makespan(two_per_sm, "throttle=contention") / makespan(two_per_sm), 1.05) << ctas;
+    }
+}
+
+TEST(Contention, ManyLaunchesAreNotTakenForOneAnother) {
+    std::string in_a_row = streaming(300), side_by_side = streaming(200);
+    for (int k = 1; k < 70; k++) {
+        in_a_row += "," + streaming(300);
+        side_by_side += R"(, {"stream": )" + std::to_string(k) + "," + streaming(200).substr(1);
+    }
+    const Simulated run = simulate(in_a_row);
+    for (const ctas_kernel_result &each : run.kernels)
+        EXPECT_NEAR(each.end_us - each.start_us, run.kernels[0].end_us, 0.1);
+    EXPECT_EQ(simulate(side_by_side).rows.size(), 70u * 200);
 }
 
 TEST(Contention, TheToleranceStaysNearSolvingEveryChange) {

@@ -164,6 +164,8 @@ static void queue_policies(ctas_stimulus *s) {
         for (uint32_t row = SHADOW_ROW_BETTER_SHIFT; row <= SHADOW_ROW_DRIFT_SHIFT; row++)
             queue_row(s, row, between(s, 2, 5));
     }
+    queue(s, CTAS_REG_STEP_SHIFT, ONE_OF(s, 1, 2, 7));
+    queue(s, CTAS_REG_WARMUP, ONE_OF(s, 0, 0, 1, 8));
     queue(s, CTAS_REG_THROTTLE, s->mood.throttling ? CTAS_THROTTLE_CONTENTION : between(s, 0, 2));
 }
 

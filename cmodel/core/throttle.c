@@ -18,7 +18,7 @@ static void begin_search(ctas_throttle *throttle, const ctas_registers *register
     int slots = (int)registers->at[CTAS_REG_BUILD_SLOTS];
     memset(throttle->limit, slots, sizeof throttle->limit);
     memset(throttle->kept, slots, sizeof throttle->kept);
-    throttle->best = 0;
+    throttle->base = throttle->best = throttle->age = 0;
     throttle->settled = false;
     throttle->holding = false;
 }
@@ -39,7 +39,8 @@ static uint32_t next_limit(const ctas_registers *registers, uint32_t limit, uint
                            uint32_t memory, uint32_t interconnect) {
     const uint32_t *at = registers->at;
     if (memory > at[CTAS_REG_MEMORY_HIGH] || interconnect > at[CTAS_REG_INTERCONNECT_HIGH]) {
-        return resident >= 2 ? resident - 1 : limit;
+        uint32_t fall = resident >> at[CTAS_REG_STEP_SHIFT];
+        return resident >= 2 ? resident - (fall > 0 ? fall : 1) : limit;
     }
     if (memory < at[CTAS_REG_MEMORY_LOW] && interconnect < at[CTAS_REG_INTERCONNECT_LOW]) {
         return least(limit + 1, at[CTAS_REG_BUILD_SLOTS]);
@@ -59,6 +60,7 @@ static void step(ctas_throttle *throttle, const ctas_registers *registers, const
         throttle->best = progress;
         memcpy(throttle->kept, throttle->limit, sizeof throttle->kept);
     }
+    if (throttle->base == 0) throttle->base = progress;
     bool moved = false;
     for (uint32_t sm = 0; sm < registers->at[CTAS_REG_SM_COUNT]; sm++) {
         uint32_t limit = next_limit(registers, throttle->limit[sm], sms[sm].used.ctas,
@@ -72,19 +74,13 @@ static void step(ctas_throttle *throttle, const ctas_registers *registers, const
 
 /* Acts on a window that ran wholly under the present limits. */
 static void judge(ctas_throttle *throttle, const ctas_registers *registers, const ctas_sm *sms,
-                  const ctas_inputs *in) {
-    uint32_t progress = 0;
-    for (uint32_t sm = 0; sm < registers->at[CTAS_REG_SM_COUNT]; sm++) {
-        progress += in->sample_busy[sm];
-    }
+                  const ctas_inputs *in, uint32_t progress) {
     uint32_t best = throttle->best;
     if (throttle->holding) {
         uint32_t drift = progress > best ? progress - best : best - progress;
         if (drift > margin(throttle, registers, CTAS_REG_DRIFT_SHIFT)) {
             begin_search(throttle, registers);
         }
-    } else if (progress < best - margin(throttle, registers, CTAS_REG_WORSE_SHIFT)) {
-        hold(throttle);
     } else {
         step(throttle, registers, sms, in, progress);
     }
@@ -102,6 +98,19 @@ static bool some_sm_is_over(const ctas_throttle *throttle, const ctas_registers 
 bool ctas_throttle_sample(ctas_throttle *throttle, const ctas_registers *registers,
                           const ctas_sm *sms, const ctas_inputs *in, bool ready) {
     if (!searching(registers)) return false;
+    if (throttle->age < registers->at[CTAS_REG_WARMUP]) {
+        throttle->age++;
+        return false;
+    }
+    uint32_t progress = 0;
+    for (uint32_t sm = 0; sm < registers->at[CTAS_REG_SM_COUNT]; sm++) {
+        progress += in->sample_busy[sm];
+    }
+    uint32_t base = throttle->base;
+    if (!throttle->holding && progress < base - (base >> registers->at[CTAS_REG_WORSE_SHIFT])) {
+        hold(throttle);
+        return true;
+    }
     if (!ready || some_sm_is_over(throttle, registers, sms)) {
         throttle->settled = false;
         return false;
@@ -110,6 +119,6 @@ bool ctas_throttle_sample(ctas_throttle *throttle, const ctas_registers *registe
         throttle->settled = true;
         return false;
     }
-    judge(throttle, registers, sms, in);
+    judge(throttle, registers, sms, in, progress);
     return true;
 }

@@ -13,7 +13,9 @@ typedef struct {
 
     uint8_t limit[CTAS_MAX_SMS];
     uint8_t kept[CTAS_MAX_SMS]; /* the limits under which progress was best */
+    uint32_t base;              /* progress before the first step; 0 until then */
     uint32_t best;
+    uint32_t age; /* samples of the warm-up so far */
     bool settled; /* the window now running began under these limits */
     bool holding; /* the search is over until progress drifts */
 } ctas_throttle;

@@ -38,12 +38,18 @@ void ctas_profiles_read(ctas_json *json, ctas_gpu *gpu) {
     while (ctas_json_more(json)) {
         const ctas_place place = json->token.place;
         ctas_members members = {names, MEMBERS, 0};
-        ctas_profile profile = {.shape.carveout = CTAS_CARVEOUT_DEFAULT};
+        ctas_profile profile = {.shape.carveout = CTAS_CARVEOUT_DEFAULT, .cliff = 2};
         ctas_strict_type(json, "a profile", CTAS_JSON_OBJECT);
         while (ctas_json_more(json)) read_member(json, &members, &profile);
         for (size_t key = NAME; key < MEMBERS; key++)
             if (!ctas_strict_has(&members, key))
                 ctas_json_fail(json, place, "the profile needs \"%s\"", names[key]);
+        if (profile.latency_us + profile.issue_us + profile.l1_us + profile.l2_bytes +
+                profile.dram_bytes ==
+            0)
+            ctas_json_fail(
+                json, place,
+                "the profile needs one of latency_us, issue_us, l1_us, l2_bytes or dram_bytes");
         if (ctas_profile_index(gpu, profile.name) < gpu->profile_count)
             ctas_json_fail(json, place, "there are two profiles named \"%s\"", profile.name);
         ctas_profiles_keep(json, place, gpu, &profile);

@@ -68,7 +68,7 @@ ctas_customer ctas_customer_of(const ctas_gpu *gpu, const ctas_profile *p,
         p->latency_us * 1000 + trips * gpu->l2_latency_ns + dram_trips * dram_extra_ns;
 
     const double ghz = gpu->clock_mhz / 1000;
-    ctas_customer customer = {.time = fmax(fixed_ns * ghz, 1)};
+    ctas_customer customer = {.fixed = fmax(fixed_ns * ghz, 1)};
     for (int q = 0; q < CTAS_QUEUES; q++) {
         customer.use[q] = use[q] * ghz;
         customer.wait[q] = wait[q] * ghz;

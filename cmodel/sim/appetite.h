@@ -23,7 +23,7 @@ typedef struct {
 /* A profile for a kernel that gives only `work`. */
 ctas_profile ctas_profile_of_work(const ctas_gpu *gpu, const ctas_work *work, uint32_t warps);
 
-/* `time` is that of a round without any waiting. */
+/* Its `time` and `rate` are left 0. */
 ctas_customer ctas_customer_of(const ctas_gpu *gpu, const ctas_profile *profile,
                                const ctas_surroundings *around);
 

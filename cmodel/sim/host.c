@@ -30,6 +30,8 @@ size_t ctas_host_program(const ctas_settings *settings, ctas_write writes[CTAS_H
         {CTAS_REG_THROTTLE, settings->throttle},
         {CTAS_REG_STATIC_LIMIT,
          settings->throttle_limit < gpu->ctas_per_sm ? settings->throttle_limit : gpu->ctas_per_sm},
+        {CTAS_REG_WARMUP, settings->throttle_warmup},
+        {CTAS_REG_STEP_SHIFT, settings->throttle_step},
         {CTAS_REG_MEMORY_LOW, low},
         {CTAS_REG_MEMORY_HIGH, high},
         {CTAS_REG_INTERCONNECT_LOW, low},

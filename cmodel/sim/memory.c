@@ -1,5 +1,6 @@
 #include "sim/memory.h"
 
+#include "base/scramble.h"
 #include "gpu/topology.h"
 
 #include <string.h>
@@ -16,12 +17,6 @@ static const double notable_use = 0.4;
 /* fmax is a call, for the sake of NaNs that cannot occur here. */
 static double most(double a, double b) {
     return a > b ? a : b;
-}
-
-static uint64_t salt(uint64_t number) {
-    number = (number + 1) * 0x9e3779b97f4a7c15u;
-    number = (number ^ number >> 32) * 0xd6e8feb86659fd93u;
-    return number ^ number >> 32;
 }
 
 /* The port's mix with that key, or else a place for it that no SM has. */
@@ -69,20 +64,20 @@ void ctas_memory_launch(ctas_memory *m, uint32_t kernel, const ctas_profile *pro
     m->appetites[kernel] =
         (ctas_appetite){*profile, most((double)m->gpu->l1_bytes - carveout_bytes, 0),
                         persistent ? m->launches : UINT64_MAX};
-    m->salts[kernel] = salt(m->launches++);
+    m->salts[kernel] = ctas_hash(m->launches++);
 }
 
 double ctas_memory_alone(const ctas_memory *m, uint32_t kernel) {
     const ctas_appetite *a = &m->appetites[kernel];
     const ctas_surroundings around = {a->l1_bytes, a->profile.l1_set, a->profile.l2_set, 1, false};
     const ctas_customer alone = ctas_customer_of(m->gpu, &a->profile, &around);
-    double time = alone.time;
+    double time = alone.fixed;
     for (int q = 0; q < CTAS_SM_QUEUES; q++) time = most(time, alone.use[q]);
     return time;
 }
 
-/* Makes the mix's customers anew, at the present lengths of all queues. */
-static void seat(const ctas_memory *m, const ctas_port *port, ctas_mix *mix) {
+/* Makes the mix's customers anew. */
+static void seat(const ctas_memory *m, ctas_mix *mix) {
     ctas_surroundings around = {INFINITY, 0, m->solved_l2_set, mix->service, false};
     uint64_t oldest = UINT64_MAX, youngest = 0;
     EACH_KERNEL(mix, k) {
@@ -92,30 +87,50 @@ static void seat(const ctas_memory *m, const ctas_port *port, ctas_mix *mix) {
         if (a->age < oldest) oldest = a->age;
         if (a->age > youngest) youngest = a->age;
     }
-    const double shared[] = {port->length, m->l2_length, m->dram_length, m->banks_length};
+    mix->seated_l2_set = m->solved_l2_set;
+    mix->feels_l2 = false;
+    EACH_KERNEL(mix, k) {
+        around.outranks = m->appetites[k].age == oldest && oldest < youngest;
+        mix->customers[k] = ctas_customer_of(m->gpu, &m->appetites[k].profile, &around);
+        mix->feels_l2 |=
+            m->appetites[k].profile.reread_bytes > 0 && around.l1_wanted > around.l1_bytes;
+    }
+}
+
+/* Whether what misses L2 has changed for the mix since it was seated. */
+static bool must_reseat(const ctas_memory *m, const ctas_mix *mix) {
+    const double l2_bytes = m->gpu->l2_bytes;
+    return mix->feels_l2 && most(mix->seated_l2_set, l2_bytes) != most(m->solved_l2_set, l2_bytes);
+}
+
+/* Gives its customers their times at the present lengths of all queues. */
+static void queue_up(const ctas_memory *m, const ctas_port *port, ctas_mix *mix) {
+    double lengths[CTAS_QUEUES] = {[CTAS_QUEUE_LINK] = port->length,
+                                   [CTAS_QUEUE_L2] = m->l2_length,
+                                   [CTAS_QUEUE_DRAM] = m->dram_length,
+                                   [CTAS_QUEUE_BANKS] = m->banks_length};
+    memcpy(lengths, mix->lengths, sizeof mix->lengths);
     EACH_KERNEL(mix, k) {
         ctas_customer *customer = &mix->customers[k];
-        around.outranks = m->appetites[k].age == oldest && oldest < youngest;
-        *customer = ctas_customer_of(m->gpu, &m->appetites[k].profile, &around);
-        for (int q = 0; q < CTAS_QUEUES; q++)
-            customer->time += customer->wait[q] *
-                              (q < CTAS_SM_QUEUES ? mix->lengths[q] : shared[q - CTAS_SM_QUEUES]);
+        customer->time = customer->fixed;
+        for (int q = 0; q < CTAS_QUEUES; q++) customer->time += customer->wait[q] * lengths[q];
         customer->rate = 1 / customer->time;
     }
 }
 
 /* Each returns the largest part by which a CTA's time has changed. */
-static double grow(ctas_mix *mix, int queue, double by) {
+static inline double grow(ctas_mix *mix, int queue, double by) {
     double moved = 0;
     EACH_KERNEL(mix, k) moved = most(moved, ctas_queue_grown(&mix->customers[k], queue, by));
     return moved;
 }
 
-static double sweep_sm_queues(ctas_mix *mix) {
+static double sweep_sm_queues(ctas_mix *mix, double accuracy) {
     double moved = 0;
     for (int q = 0; q < CTAS_SM_QUEUES; q++) {
         ctas_queue_load load = {0};
         EACH_KERNEL(mix, k) ctas_queue_add(&load, &mix->customers[k], q, mix->counts[k]);
+        if (ctas_queue_settled(load, mix->lengths[q], accuracy)) continue;
         const double length = ctas_queue_length(load, mix->lengths[q]);
         moved = most(moved, grow(mix, q, length - mix->lengths[q]));
         mix->lengths[q] = length;
@@ -123,14 +138,15 @@ static double sweep_sm_queues(ctas_mix *mix) {
     return moved;
 }
 
-static double sweep_shared_queue(ctas_mix *const *mixes, uint32_t count, int queue,
-                                 double *length) {
+static double sweep_shared_queue(ctas_mix *const *mixes, uint32_t count, int queue, double *length,
+                                 double accuracy) {
     ctas_queue_load load = {0};
     for (uint32_t i = 0; i < count; i++) {
         const ctas_mix *mix = mixes[i];
         EACH_KERNEL(mix, k)
         ctas_queue_add(&load, &mix->customers[k], queue, mix->sms * mix->counts[k]);
     }
+    if (ctas_queue_settled(load, *length, accuracy)) return 0;
     const double before = *length;
     double moved = 0;
     *length = ctas_queue_length(load, before);
@@ -171,16 +187,17 @@ static double staleness(const ctas_memory *m, const ctas_port *port) {
     double stale = 0;
     if (most(m->l2_set, m->solved_l2_set) > m->gpu->l2_bytes)
         stale = drift(m->l2_set, m->solved_l2_set);
-    if (most(port->link_use, m->l2_use) > notable_use || most(port->length, m->l2_length) > 1)
+    if (port->link_use > notable_use || port->length > 1)
         stale = most(stale, drift(port->link_use, port->solved_link_use));
+    if (m->l2_use > notable_use || m->l2_length > 1)
+        stale = most(stale, drift(m->l2_use, m->solved_l2_use));
     if (m->dram_use > notable_use / 4 || m->dram_length > 0.1)
-        stale = most(stale, drift(port->dram_use, port->solved_dram_use));
+        stale = most(stale, drift(m->dram_use, m->solved_dram_use));
     return stale;
 }
 
 static void account(ctas_memory *m, ctas_port *port, const ctas_mix *mix, double sms) {
     port->link_use += sms * mix->use[CTAS_QUEUE_LINK];
-    port->dram_use += sms * mix->use[CTAS_QUEUE_DRAM];
     m->l2_use += sms * mix->use[CTAS_QUEUE_L2];
     m->dram_use += sms * mix->use[CTAS_QUEUE_DRAM];
     m->l2_set += sms * mix->l2_set;
@@ -203,8 +220,10 @@ double ctas_memory_change(ctas_memory *m, uint32_t sm, uint32_t kernel, int chan
         EACH_KERNEL(mix, k) mix->l2_set += mix->counts[k] * m->appetites[k].profile.l2_set;
     }
     if (!found || mix->solve != m->solves) {
-        seat(m, port, mix);
-        for (int sweep = 0; sweep_sm_queues(mix) > m->accuracy && sweep < MOST_SWEEPS;) sweep++;
+        if (!found || must_reseat(m, mix)) seat(m, mix);
+        queue_up(m, port, mix);
+        for (int sweep = 0; sweep_sm_queues(mix, m->accuracy) > m->accuracy && sweep < MOST_SWEEPS;)
+            sweep++;
         sum_up(m, mix);
     }
     before->sms--;
@@ -223,21 +242,23 @@ typedef struct {
 
 static double sweep_all(ctas_memory *m, const live_mixes *live) {
     const uint32_t count = live->first[live->ports];
-    double moved = sweep_shared_queue(live->mixes, count, CTAS_QUEUE_DRAM, &m->dram_length);
-    moved = most(moved, sweep_shared_queue(live->mixes, count, CTAS_QUEUE_BANKS, &m->banks_length));
+    double moved =
+        sweep_shared_queue(live->mixes, count, CTAS_QUEUE_DRAM, &m->dram_length, m->accuracy);
+    moved = most(moved, sweep_shared_queue(live->mixes, count, CTAS_QUEUE_BANKS, &m->banks_length,
+                                           m->accuracy));
     for (uint32_t p = 0; p < live->ports; p++)
         moved = most(moved, sweep_shared_queue(live->mixes + live->first[p],
                                                live->first[p + 1] - live->first[p], CTAS_QUEUE_LINK,
-                                               &m->ports[p].length));
-    moved = most(moved, sweep_shared_queue(live->mixes, count, CTAS_QUEUE_L2, &m->l2_length));
-    for (uint32_t i = 0; i < count; i++) moved = most(moved, sweep_sm_queues(live->mixes[i]));
+                                               &m->ports[p].length, m->accuracy));
+    moved = most(moved,
+                 sweep_shared_queue(live->mixes, count, CTAS_QUEUE_L2, &m->l2_length, m->accuracy));
+    for (uint32_t i = 0; i < count; i++)
+        moved = most(moved, sweep_sm_queues(live->mixes[i], m->accuracy));
     return moved;
 }
 
 /* Queue after queue, round and round, from the previous solution, which is seldom far off. */
 void ctas_memory_solve(ctas_memory *m) {
-    const double l2_bytes = m->gpu->l2_bytes;
-    const bool misses_moved = most(m->l2_set, l2_bytes) != most(m->solved_l2_set, l2_bytes);
     m->solved_l2_set = m->l2_set;
     m->solves++;
 
@@ -250,7 +271,9 @@ void ctas_memory_solve(ctas_memory *m) {
         for (uint32_t i = port->first_mix; i < port->first_mix + port->mixes; i++) {
             if (m->mixes[i].sms == 0 || m->mixes[i].kernels == 0) continue;
             live.mixes[count++] = &m->mixes[i];
-            if (misses_moved) seat(m, port, &m->mixes[i]);
+            if (!must_reseat(m, &m->mixes[i])) continue;
+            seat(m, &m->mixes[i]);
+            queue_up(m, port, &m->mixes[i]);
         }
     }
     live.first[live.ports] = count;
@@ -259,12 +282,13 @@ void ctas_memory_solve(ctas_memory *m) {
     m->l2_use = m->dram_use = m->l2_set = 0;
     for (uint32_t p = 0; p < live.ports; p++) {
         ctas_port *port = &m->ports[p];
-        port->link_use = port->dram_use = 0;
+        port->link_use = 0;
         for (uint32_t i = live.first[p]; i < live.first[p + 1]; i++) {
             sum_up(m, live.mixes[i]);
             account(m, port, live.mixes[i], live.mixes[i]->sms);
         }
         port->solved_link_use = port->link_use;
-        port->solved_dram_use = port->dram_use;
     }
+    m->solved_l2_use = m->l2_use;
+    m->solved_dram_use = m->dram_use;
 }

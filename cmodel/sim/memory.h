@@ -16,7 +16,9 @@ typedef struct {
     uint32_t sms;     /* that have this mix */
     uint64_t solve;   /* the solve since which its rates hold */
     double service;
-    double l2_set; /* bytes that its CTAs want to keep in L2 */
+    double l2_set;        /* bytes that its CTAs want to keep in L2 */
+    double seated_l2_set; /* the chip's, when its customers were made */
+    bool feels_l2;        /* some of them miss L1 on data that L2 may hold */
     double lengths[CTAS_SM_QUEUES];
     double use[CTAS_QUEUES]; /* how busy one such SM keeps each queue */
     double busy;             /* the part of its cycles in which it issues */
@@ -29,8 +31,7 @@ typedef struct {
 typedef struct {
     uint32_t first_mix, mixes, most_mixes, next_victim;
     double length;
-    double link_use, dram_use;               /* by its SMs */
-    double solved_link_use, solved_dram_use; /* as they were at the latest solve */
+    double link_use, solved_link_use; /* now, and at the latest solve */
 } ctas_port;
 
 typedef struct {
@@ -39,7 +40,8 @@ typedef struct {
     uint32_t port_count;
     uint64_t solves, launches;
     double l2_length, dram_length, banks_length;
-    double l2_use, dram_use;
+    double l2_use, solved_l2_use;
+    double dram_use, solved_dram_use;
     double l2_set, solved_l2_set;
     ctas_appetite appetites[CTAS_MAX_KERNELS];
     uint64_t salts[CTAS_MAX_KERNELS]; /* a mix's key is the sum of its CTAs' salts */

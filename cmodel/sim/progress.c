@@ -2,10 +2,11 @@
 
 #include <stddef.h>
 
-void ctas_progress_init(ctas_progress *p, const ctas_gpu *gpu, double tolerance, bool sampling) {
-    ctas_memory_init(&p->memory, gpu, fmax(tolerance / 10, 1e-5));
+void ctas_progress_init(ctas_progress *p, const ctas_gpu *gpu, double tolerance, uint32_t window) {
+    ctas_memory_init(&p->memory, gpu, fmax(tolerance / 3, 1e-5));
     p->tolerance = tolerance;
-    p->sampling = sampling;
+    p->sampling = window > 0;
+    p->horizon = window > 0 ? 4.0 * window : INFINITY;
     p->solve_at = CTAS_NEVER;
     for (size_t i = 0; i < sizeof p->ends / sizeof *p->ends; i++) p->ends[i] = CTAS_NEVER << 8;
 }
@@ -50,7 +51,8 @@ static void change(ctas_progress *p, ctas_cycle now, uint32_t s, uint32_t kernel
     const double stale = ctas_memory_change(&p->memory, s, kernel, by);
     if (stale > 0) {
         const ctas_mix *with_it = by > 0 ? ctas_memory_mix(&p->memory, s) : before;
-        const double time = with_it->customers[kernel].time;
+        const double cta_time = with_it->customers[kernel].time;
+        const double time = cta_time < p->horizon ? cta_time : p->horizon;
         p->solve_at = ctas_earlier(p->solve_at, now + ctas_cycles(p->tolerance * time / stale));
     }
     uint64_t key = next_end(p, s);

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     ctas_memory memory;
     double tolerance;
+    double horizon; /* cycles: no time longer than this counts in the tolerance */
     bool sampling;
     uint32_t resident;
     ctas_cycle solve_at;
@@ -31,9 +32,11 @@ typedef struct {
 } ctas_progress;
 
 /* `progress` must be all zeros. What all SMs share is solved again before the error from not doing
-   so reaches `tolerance` of a CTA's time; 0 solves it in every cycle in which it changes. */
+   so reaches `tolerance` of a CTA's time; 0 solves it in every cycle in which it changes. With a
+   `window`, stalls are sampled, and a few windows count as the longest time, so that samples hold
+   too. */
 void ctas_progress_init(ctas_progress *progress, const ctas_gpu *gpu, double tolerance,
-                        bool sampling);
+                        uint32_t window);
 
 /* A CTA of `size` times its kernel's profile, which ctas_memory_launch has given. */
 void ctas_progress_start(ctas_progress *progress, ctas_cycle now, uint32_t sm, uint32_t slot,

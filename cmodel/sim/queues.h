@@ -7,6 +7,7 @@
 #define CTAS_SIM_QUEUES_H
 
 #include <math.h>
+#include <stdbool.h>
 
 enum {
     /* One of each in every SM. */
@@ -25,6 +26,7 @@ enum {
 typedef struct {
     double use[CTAS_QUEUES];
     double wait[CTAS_QUEUES];
+    double fixed;
     double time;
     double rate; /* 1 / time */
 } ctas_customer;
@@ -39,6 +41,11 @@ static inline void ctas_queue_add(ctas_queue_load *load, const ctas_customer *cu
     const double busy = count * customer->use[queue] * customer->rate;
     load->busy += busy;
     load->slope += busy * customer->wait[queue] * customer->rate;
+}
+
+/* Whether the load is within `accuracy` of the one that this length stands for. */
+static inline bool ctas_queue_settled(ctas_queue_load load, double length, double accuracy) {
+    return fabs(load.busy * (1 + length) - length) < accuracy * (1 + length);
 }
 
 /* The length that agrees with the load, if no other queue moves. 1 / U is nearly a straight line in

@@ -13,7 +13,7 @@ static inline ctas_status clock_once(ctas_sim *sim) {
     ctas_status status = dispatcher->clock(dispatcher, &sim->in, sim->error);
     if (status == CTAS_OK && sim->checker != NULL)
         status = ctas_checker_clock(sim->checker, &sim->in, &dispatcher->out, sim->error);
-    sim->tally.result->cycles++;
+    if (++sim->tally.result->cycles % 8192 == 0) ctas_sim_progress(sim);
     if (status == CTAS_OK) return status;
     return ctas_fail(sim->error, status, "cycle %" PRIu64 ": %s", sim->now, sim->error->message);
 }
@@ -152,6 +152,10 @@ static ctas_status admit_all(ctas_sim *sim, ctas_result *result) {
         if (status != CTAS_OK) return status;
         result->kernels[k].ctas_per_sm = occupancy.ctas_per_sm;
         result->kernels[k].limited_by = occupancy.limited_by;
+        if (kernel->persistent > 0) {
+            result->kernels[k].ctas_per_sm = kernel->persistent;
+            result->kernels[k].limited_by = "persistent";
+        }
         result->ctas += kernel->ctas;
     }
     return ctas_priorities_find(&sim->priorities, sim->workload, sim->error);
@@ -199,7 +203,8 @@ static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     sim->next_sample = CTAS_NEVER;
     ctas_traced_init(&sim->traced, settings, sim->workload);
     ctas_progress_init(&sim->progress, gpu, settings->tolerance_ppm / 1e6,
-                       settings->throttle == CTAS_THROTTLE_CONTENTION);
+                       settings->throttle == CTAS_THROTTLE_CONTENTION ? settings->throttle_window
+                                                                      : 0);
 
     ctas_status status = admit_all(sim, result);
     if (status == CTAS_OK) status = open_dispatcher(sim);

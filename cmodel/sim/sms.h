@@ -8,6 +8,12 @@ static inline uint64_t ctas_sim_ns(const ctas_sim *sim, ctas_cycle cycle) {
     return (uint64_t)(ctas_tally_us(&sim->tally, cycle) * 1000 + 0.5);
 }
 
+static inline void ctas_sim_progress(const ctas_sim *sim) {
+    if (sim->hooks.on_progress != NULL && sim->ctas_started > 0)
+        sim->hooks.on_progress(sim->hooks.progress_user, sim->ctas_started,
+                               sim->tally.result->ctas);
+}
+
 static inline ctas_status ctas_sim_too_long(const ctas_sim *sim) {
     return ctas_fail(sim->error, CTAS_BAD_INPUT,
                      "the workload runs past the limit of 2^50 cycles (%.0f seconds on %s)",
@@ -48,9 +54,7 @@ static inline ctas_status ctas_sim_block_starts(ctas_sim *sim, uint32_t place, u
     const uint32_t sm = place / CTAS_MAX_SLOTS;
     sim->residents[place] = (ctas_resident){.start = sim->now, .index = index, .kernel = id};
     sim->tally.sms[sm].ctas++;
-    if (++sim->ctas_started % 16384 == 0 && sim->hooks.on_progress != NULL)
-        sim->hooks.on_progress(sim->hooks.progress_user, sim->ctas_started,
-                               sim->tally.result->ctas);
+    sim->ctas_started++;
 
     if (sim->traced.ids >> id & 1) {
         ctas_traced_start(&sim->traced, sim->now, id, place);
@@ -90,6 +94,7 @@ static inline ctas_status ctas_sim_work_done(ctas_sim *sim, uint32_t place) {
     const uint32_t id = sim->residents[place].kernel;
     ctas_live_kernel *live = &sim->live[id];
     if (live->next_block == live->kernel->ctas) return ctas_sim_cta_ends(sim, place, sim->now);
+    if (live->next_block % 65536 == 0) ctas_sim_progress(sim); /* the dispatcher sleeps meanwhile */
     const ctas_status status = ctas_sim_block_ends(sim, place, sim->now);
     return status == CTAS_OK ? ctas_sim_block_starts(sim, place, id, live->next_block++) : status;
 }

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
@@ -30,6 +31,9 @@ ctas_status cli_parse(int argc, char **argv, const struct option *options, const
             return ctas_fail(error, CTAS_BAD_INPUT, "unknown option -%c; see --help", optopt);
         if (option == '?')
             return ctas_fail(error, CTAS_BAD_INPUT, "unknown option %s; see --help", word);
+        if (optarg == word && optind > 1 && strncmp(word, "--", 2) == 0)
+            return ctas_fail(error, CTAS_BAD_INPUT, "%s needs a value before %s", argv[optind - 2],
+                             word);
         const ctas_status status = take(user, option, optarg, error);
         if (status != CTAS_OK) return status;
     }
@@ -61,7 +65,19 @@ void cli_say(const char *format, ...) {
     fprintf(stderr, "ctas: %s\n", line);
 }
 
-ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file), const void *what, ctas_error *error) {
+ctas_status cli_spare_inputs(const char *output, char **inputs, int count, ctas_error *error) {
+    struct stat written, read;
+    if (output == NULL || stat(output, &written) != 0 || !S_ISREG(written.st_mode)) return CTAS_OK;
+    for (int i = 0; i < count; i++)
+        if (stat(inputs[i], &read) == 0 && read.st_dev == written.st_dev &&
+            read.st_ino == written.st_ino)
+            return ctas_fail(error, CTAS_BAD_INPUT, "%s is an input, and would be overwritten",
+                             output);
+    return CTAS_OK;
+}
+
+ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file),
+                     const void *what, ctas_error *error) {
     char *text = NULL;
     size_t size = 0;
     FILE *file = open_memstream(&text, &size);

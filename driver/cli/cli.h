@@ -41,8 +41,12 @@ ctas_status cli_read_workloads(char **paths, int count, const ctas_gpu *assumed,
 /* One line on stderr, after "ctas: ", with control characters made harmless. */
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Refuses an output, which may be NULL, that is one of the inputs. */
+ctas_status cli_spare_inputs(const char *output, char **inputs, int count, ctas_error *error);
+
 /* Saves what `write` prints, whole or not at all. */
-ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file), const void *what, ctas_error *error);
+ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file),
+                     const void *what, ctas_error *error);
 
 /* Where `make` puts a part that loads at run time: beside the command. */
 ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error *error);

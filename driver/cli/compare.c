@@ -1,7 +1,6 @@
 /* `ctas compare` */
 #include "cli/compare.h"
-
-#include <ctas/run.h>
+#include "cli/simulate.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -79,7 +78,7 @@ static ctas_status compare_job(cli_comparison *into, const cli_job *job, const c
     if (status == CTAS_OK) status = read_checked(recorded, table, error);
     if (status == CTAS_OK)
         status = with != NULL ? read_checked(model, with, error)
-                              : ctas_run(job->workload, job->settings, &hooks, &result, error);
+                              : cli_simulate(job->workload, job->settings, hooks, &result, error);
     if (status == CTAS_OK) status = fill(into, job->workload, model, recorded, error);
     ctas_result_free(result);
     ctas_recording_free(model);
@@ -200,7 +199,12 @@ ctas_status cli_compare(int argc, char **argv, ctas_error *error) {
                          "compare needs a workload and its recording, or a folder of them");
 
     const bool folder = files.count == 1;
-    if (folder && has_manifest(files.words[0]))
+    status = cli_spare_inputs(options.plot, files.words, files.count, error);
+    if (status != CTAS_OK) return status;
+    const bool held_out = folder && has_manifest(files.words[0]);
+    if (held_out && options.with != NULL)
+        return ctas_fail(error, CTAS_BAD_INPUT, "--with compares recordings, not held-out runs");
+    if (held_out)
         return cli_compare_heldout(files.words[0], &options.setup, options.plot, options.json,
                                    error);
     comparisons all = {0};

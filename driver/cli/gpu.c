@@ -215,5 +215,7 @@ ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
                          "a folder takes no --ctas: its recordings go in it");
     if (asked.table == NULL && !folder)
         return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs --ctas FILE, for the recording");
+    if (cli_spare_inputs(asked.table, operands->words, operands->count, error) != CTAS_OK)
+        return CTAS_BAD_INPUT;
     return cli_on_first_gpu(folder ? run_folder : run_on, &asked, error);
 }

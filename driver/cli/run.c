@@ -1,12 +1,11 @@
 /* `ctas run` */
 #include "cli/report.h"
+#include "cli/simulate.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 static const char help[] =
     "usage: ctas run WORKLOAD... [options]\n\n"
@@ -55,25 +54,6 @@ static ctas_status open_backend(const char *name, ctas_dispatcher **dispatcher, 
     return CTAS_OK;
 }
 
-typedef struct {
-    double began, shown; /* seconds; `shown` is `began` until a line has been drawn */
-} progress;
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void show_progress(void *user, uint64_t started, uint64_t in_all) {
-    progress *state = user;
-    const double now = seconds_now(), done = (double)started / (double)in_all;
-    if (now - state->shown < 0.5) return;
-    state->shown = now;
-    fprintf(stderr, "\r%3.0f%%  %" PRIu64 " of %" PRIu64 " CTAs, about %.0f s left\033[K",
-            100 * done, started, in_all, (now - state->began) * (1 / done - 1));
-}
-
 /* Adds the command line to the message, quoted for a shell. A run repeats bit for bit. */
 static void add_command(ctas_error *error, int argc, char **argv) {
     static const char plain[] =
@@ -95,10 +75,7 @@ static void add_command(ctas_error *error, int argc, char **argv) {
 
 static ctas_status simulate(const run_options *options, const cli_job *job, ctas_result **result,
                             ctas_error *error) {
-    const double began = seconds_now();
-    progress state = {began, began};
-    ctas_hooks hooks = {.on_progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-                        .progress_user = &state};
+    ctas_hooks hooks = {0};
     ctas_table_writer *table = NULL;
     ctas_status status = open_backend(options->backend, &hooks.dispatcher, error);
     if (status == CTAS_OK && options->table_path != NULL) {
@@ -106,8 +83,8 @@ static ctas_status simulate(const run_options *options, const cli_job *job, ctas
         hooks.on_row = ctas_table_write;
         hooks.row_user = table;
     }
-    if (status == CTAS_OK) status = ctas_run(job->workload, job->settings, &hooks, result, error);
-    if (state.shown != began) fputs("\r\033[K", stderr);
+    if (status == CTAS_OK)
+        status = cli_simulate(job->workload, job->settings, hooks, result, error);
     if (hooks.dispatcher != NULL) hooks.dispatcher->close(hooks.dispatcher);
     if (status == CTAS_OK && table != NULL) return ctas_table_commit(table, error);
     ctas_table_discard(table);
@@ -128,6 +105,9 @@ ctas_status cli_run(int argc, char **argv, ctas_error *error) {
     if (status != CTAS_OK || files.helped) return status;
     if (files.count == 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "run needs a workload; see --help");
+
+    status = cli_spare_inputs(options.table_path, files.words, files.count, error);
+    if (status != CTAS_OK) return status;
 
     cli_job job;
     ctas_result *result = NULL;

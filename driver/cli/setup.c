@@ -43,15 +43,26 @@ static const char *given(const cli_setup *setup, const char *key) {
     return NULL;
 }
 
+static bool is_given(const cli_setup *setup, const char *key, const char *value) {
+    const char *found = given(setup, key);
+    return found != NULL && strcmp(found, value) == 0;
+}
+
 /* A level or size for a mechanism that was never switched on is most likely an oversight. */
 static void warn_of_idle_keys(const cli_setup *setup) {
-    static const char *const needs[][3] = {
-        {"credits.active", "credits", "on"},      {"credits.loose", "credits", "on"},
-        {"throttle.limit", "throttle", "static"}, {"throttle.window", "throttle", "contention"},
-        {"slices.size", "slices", "on"},          {"slices.bypass", "slices", "on"}};
+    static const char *const needs[][3] = {{"credits.active", "credits", "on"},
+                                           {"credits.loose", "credits", "on"},
+                                           {"throttle.limit", "throttle", "static"},
+                                           {"throttle.window", "throttle", "contention"},
+                                           {"throttle.warmup", "throttle", "contention"},
+                                           {"throttle.step", "throttle", "contention"},
+                                           {"slices.size", "slices", "on"},
+                                           {"slices.bypass", "slices", "on"}};
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
-        if (given(setup, needs[i][0]) != NULL && given(setup, needs[i][1]) == NULL)
+        if (given(setup, needs[i][0]) != NULL && !is_given(setup, needs[i][1], needs[i][2]))
             cli_say("%s has no effect without --set %s=%s", needs[i][0], needs[i][1], needs[i][2]);
+    if (is_given(setup, "throttle", "static") && given(setup, "throttle.limit") == NULL)
+        cli_say("throttle=static has no effect without --set throttle.limit=N");
 }
 
 ctas_status cli_job_open(cli_job *job, const cli_setup *setup, char **paths, int count,

@@ -55,8 +55,10 @@ enum {
     CTAS_REG_INTERCONNECT_LOW = 0x034, /* fewer interconnect stalls are low */
     CTAS_REG_INTERCONNECT_HIGH = 0x035, /* more interconnect stalls are high */
     CTAS_REG_BETTER_SHIFT = 0x036, /* progress is better when up by more than best >> this */
-    CTAS_REG_WORSE_SHIFT = 0x037, /* progress is worse when down by more than best >> this */
+    CTAS_REG_WORSE_SHIFT = 0x037, /* the search ends when progress is down by more than base >> this */
     CTAS_REG_DRIFT_SHIFT = 0x038, /* a held limit is dropped when progress moves by more than best >> this */
+    CTAS_REG_STEP_SHIFT = 0x039, /* a limit falls by the SM's CTAs >> this, and by at least 1 */
+    CTAS_REG_WARMUP = 0x03a, /* samples that pass before a search begins */
     CTAS_REG_SM_ENABLE = 0x100, /* the SM may be given CTAs */
     CTAS_REG_SM_RANK = 0x200, /* among SMs with equal room, the lowest rank wins */
     CTAS_REG_SM_GROUP = 0x300, /* a cluster stays within one group */
@@ -184,8 +186,10 @@ typedef struct {
     X(INTERCONNECT_LOW, ONE, ANY, 0u, 65535u, 512u) \
     X(INTERCONNECT_HIGH, ONE, ANY, 0u, 65535u, 1024u) \
     X(BETTER_SHIFT, ONE, ANY, 0u, 15u, 5u) \
-    X(WORSE_SHIFT, ONE, ANY, 0u, 15u, 4u) \
+    X(WORSE_SHIFT, ONE, ANY, 0u, 15u, 3u) \
     X(DRIFT_SHIFT, ONE, ANY, 0u, 15u, 2u) \
+    X(STEP_SHIFT, ONE, ANY, 1u, 7u, 1u) \
+    X(WARMUP, ONE, ANY, 0u, 255u, 8u) \
     X(SM_ENABLE, SM, ANY, 0u, 1u, 1u) \
     X(SM_RANK, SM, ANY, 0u, 255u, INDEX) \
     X(SM_GROUP, SM, IDLE, 0u, 31u, 0u) \

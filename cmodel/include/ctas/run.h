@@ -26,7 +26,7 @@ typedef struct {
     double start_us;
     double end_us;
     uint32_t ctas_per_sm;
-    const char *limited_by; /* as in ctas_occupancy */
+    const char *limited_by; /* as in ctas_occupancy, or "persistent" */
 } ctas_kernel_result;
 
 typedef struct {
