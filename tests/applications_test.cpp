@@ -10,21 +10,19 @@
 
 namespace {
 
-// An SM of the H100 holds 8 of these CTAs, or 4 of 64 registers, or one of 255.
+// Kernels of 256 threads, of which an SM of the H100 holds 8.
 struct Launch {
     double ts, dur;
     int ctas;
-    int regs = 32;
-    const char *name = "k";
 };
 
 std::string trace(const std::string &name, const std::vector<Launch> &launches) {
     std::ostringstream text;
     for (const Launch &launch : launches)
-        text << (&launch == launches.data() ? '[' : ',') << R"({"cat": "kernel", "name": ")"
-             << launch.name << R"(", "ts": )" << launch.ts << R"(, "dur": )" << launch.dur
-             << R"(, "args": {"stream": 7, "grid": [)" << launch.ctas
-             << R"(], "block": [256], "registers per thread": )" << launch.regs << "}}";
+        text << (&launch == launches.data() ? '[' : ',')
+             << R"({"cat": "kernel", "name": "k", "ts": )" << launch.ts << R"(, "dur": )"
+             << launch.dur << R"(, "args": {"stream": 7, "grid": [)" << launch.ctas
+             << R"(], "block": [256]}})";
     return scratch_file(name, text.str() + "]");
 }
 
@@ -32,47 +30,25 @@ double duration_us(const Simulated &run, size_t kernel) {
     return run.kernels.at(kernel).end_us - run.kernels.at(kernel).start_us;
 }
 
-// The time of one CTA of 100 us, while the other trace runs one kernel.
-double time_beside(const Launch &neighbour, int regs = 32, const std::string &percent = "100") {
-    return duration_us(
-        simulate_files({trace("small.json", {{0, 100, 1, regs}}), trace("other.json", {neighbour})},
-                       "traces.queueing_percent=" + percent),
-        0);
-}
-
-// Every place but the one of that CTA.
-constexpr int NEARLY_FULL = 8 * 132 - 1;
-
 TEST(Traces, ACtaSlowsWithTheLoadOfTheOtherTraceForAsLongAsItIsThere) {
-    EXPECT_NEAR(time_beside({0, 1000, NEARLY_FULL}), 200, 1);
-    EXPECT_NEAR(time_beside({0, 1000, NEARLY_FULL}, 32, "0"), 100, 0.01);
-    // Half speed for 95 us, the mean time of CTAs that end unevenly, and then alone.
-    EXPECT_NEAR(time_beside({0, 100, NEARLY_FULL}), 147.5, 1);
+    const std::string small = trace("small.json", {{0, 100, 1}});
+    const std::string wide = trace("wide.json", {{0, 100, 132}});
+    const Simulated run = simulate_files({small, wide}, "traces.queueing_percent=100");
+    // The small one runs at half speed for 100 us, and then alone. The wide one hardly feels it.
+    EXPECT_NEAR(duration_us(run, 0), 150, 1);
+    EXPECT_NEAR(duration_us(run, 1), 100, 1);
+    EXPECT_NEAR(simulate_files({wide, wide}, "traces.queueing_percent=100").totals.makespan_us, 150,
+                1);
+    EXPECT_NEAR(simulate_files({wide, wide}, "traces.queueing_percent=0").totals.makespan_us, 100,
+                1);
 }
 
-TEST(Traces, LoadGrowsMoreSlowlyThanOccupancy) {
-    EXPECT_NEAR(time_beside({0, 1000, 132}), 100 * (1 + std::pow(1.0 / 8, 0.4)), 1);
-}
-
-TEST(Traces, ACtaThatFillsAnSmFeelsLittleLoad) {
-    EXPECT_NEAR(time_beside({0, 1000, 8 * 131}, 255), 115, 1);
-}
-
-TEST(Traces, KernelsThatStreamMemoryWeighDouble) {
-    EXPECT_NEAR(time_beside({0, 4000, 3000}), 300, 2);
-    EXPECT_NEAR(time_beside({0, 4000, 3000, 64}), 200, 2);
-    for (const char *name : {"nvjet_sm90_hsh_64x16_64x16_4x1", "nvjet_tst_128x8_64x12", "gemv2T"})
-        EXPECT_NEAR(time_beside({0, 1000, NEARLY_FULL, 32, name}), 300, 2) << name;
-    for (const char *name : {"nvjet_sm90_hsh_64x160_64x16", "nvjet_", "tile_64x16"})
-        EXPECT_NEAR(time_beside({0, 1000, NEARLY_FULL, 32, name}), 200, 2) << name;
-    EXPECT_EQ(time_beside({0, 9, 132, 32, "gemv2T"}), time_beside({0, 9, 132}));
-}
-
-TEST(Traces, TheLastWaveLeavesRoomBeforeItsKernelEnds) {
-    const std::string full = trace("full.json", {{0, 200, 2 * 132, 255}});
-    const Simulated run = simulate_files({full, full}, "traces.queueing_percent=0");
-    EXPECT_NEAR(duration_us(run, 0), 200, 0.5);
-    EXPECT_NEAR(run.kernels[1].start_us, 190, 0.5);
+TEST(Traces, LongGapsCanBeCutButAWorkloadFilesCannot) {
+    const std::string stalled = trace("stalled.json", {{0, 10, 1}, {12, 10, 1}, {222, 10, 1}});
+    EXPECT_NEAR(simulate_file(stalled).totals.makespan_us, 232, 0.1);
+    EXPECT_NEAR(simulate_file(stalled, "traces.max_gap_us=5").totals.makespan_us, 37, 0.1);
+    const std::string gap = R"({"grid": 1, "block": 32, "cta_us": 1, "gap_us": 50})";
+    EXPECT_NEAR(simulate(gap + "," + gap, "traces.max_gap_us=5").totals.makespan_us, 52, 0.1);
 }
 
 TEST(Traces, TracesThatNeverMeetKeepTheirTimesAndTheirNegativeGaps) {
@@ -91,7 +67,7 @@ TEST(Traces, FixedDurationsStayFixedBesideThem) {
     const std::string fixed =
         scratch_file("fixed.json", R"({"kernels": [{"grid": 1, "block": 32, "cta_us": 70}]})");
     const Simulated run = simulate_files({wide, wide, fixed});
-    EXPECT_GT(duration_us(run, 0), 130);
+    EXPECT_GT(duration_us(run, 0), 140);
     EXPECT_NEAR(duration_us(run, 2), 70, 0.001);
 }
 
@@ -141,7 +117,7 @@ double pair_error(const std::string &recordings, const Names &left_out = {},
 
 // The bounds are the published figures, rounded up.
 TEST(RecordedPairs, FourModelsOnAnH100AreWithinTheTargetButOnlyWithQueueing) {
-    EXPECT_LT(pair_error("h100/four_models"), 2.4);
+    EXPECT_LT(pair_error("h100/four_models"), 1.8);
     EXPECT_GT(pair_error("h100/four_models", {}, "traces.queueing_percent=0"), 3.5);
 }
 
@@ -149,8 +125,8 @@ TEST(RecordedPairs, FourModelsOnAnH100AreWithinTheTargetButOnlyWithQueueing) {
 TEST(RecordedPairs, PairsOfNewModelsKeepTheirPublishedError) {
     std::istringstream names(file_content("docs/results/fitted_models.txt"));
     const Names fitted{std::istream_iterator<std::string>(names), {}};
-    EXPECT_LT(pair_error("h100/blind_models", fitted), 3.9);
-    EXPECT_LT(pair_error("h200/blind_models", fitted), 5.7);
+    EXPECT_LT(pair_error("h100/blind_models", fitted), 3.6);
+    EXPECT_LT(pair_error("h200/blind_models", fitted), 5.2);
 }
 
 } // namespace

@@ -15,7 +15,7 @@ $(BUILD)/ctas_tests: $(call objects,$(TEST_SOURCES) $(GPU_SOURCES)) $(BUILD)/lib
 
 .PHONY: run-tests
 run-tests: all $(BUILD)/ctas_tests
-	$(BUILD)/ctas_tests --gtest_brief=1 --gtest_filter='$(FILTER)'
+	tests/shards.sh $(BUILD)/ctas_tests --gtest_brief=1 --gtest_filter='$(FILTER)'
 
 .PHONY: test sanitize
 test:
@@ -25,9 +25,12 @@ test:
 
 # The Verilated libraries are not sanitized, so both builds share them.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+# These score hundreds of recordings, which would take minutes and reach no further code.
+LONG_SCORES := Accuracy.KernelsAtANewSize*:RecordedPairs.PairsOfNew*:Calibrate.TheCaptureGives*
 sanitize:
 	@.ci/install test
 	@echo "Building the tests with ASan and UBSan..." >&2
 	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated
 	@ln -sfn ../verilated $(BUILD)/sanitize/verilated
-	+@$(SUBMAKE) run-tests BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZE)' CXXFLAGS='$(SANITIZE)'
+	+@$(SUBMAKE) run-tests BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZE)' CXXFLAGS='$(SANITIZE)' \
+	    FILTER='-$(LONG_SCORES)'

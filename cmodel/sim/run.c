@@ -210,7 +210,7 @@ static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     if (status == CTAS_OK) status = open_dispatcher(sim);
     if (status == CTAS_OK) status = program(sim);
     if (status != CTAS_OK) return status;
-    if (!ctas_streams_open(&sim->streams, sim->workload, gpu, sim->now + CTAS_LAUNCH_TO_OFFER))
+    if (!ctas_streams_open(&sim->streams, sim->workload, settings, sim->now + CTAS_LAUNCH_TO_OFFER))
         return ctas_fail(sim->error, CTAS_FAILED, "out of memory");
     status = loop(sim);
     if (status == CTAS_OK) ctas_tally_finish(&sim->tally);

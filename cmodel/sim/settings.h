@@ -13,7 +13,7 @@ struct ctas_settings {
     uint32_t throttle; /* a CTAS_THROTTLE_ code */
     uint32_t throttle_limit, throttle_window, throttle_warmup, throttle_step;
     uint32_t slices, slices_size, slices_bypass;
-    uint32_t queueing_percent;
+    uint32_t queueing_percent, max_gap_us;
     uint32_t seed, skip, check, tolerance_ppm;
 };
 

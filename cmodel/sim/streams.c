@@ -1,5 +1,6 @@
 #include "sim/streams.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool sooner(const ctas_streams *s, uint32_t a, uint32_t b) {
@@ -59,12 +60,14 @@ static bool link_waiters(ctas_streams *s) {
     return true;
 }
 
-bool ctas_streams_open(ctas_streams *s, const ctas_workload *workload, const ctas_gpu *gpu,
-                       ctas_cycle zero) {
+bool ctas_streams_open(ctas_streams *s, const ctas_workload *workload,
+                       const ctas_settings *settings, ctas_cycle zero) {
     const size_t count = ctas_workload_size(workload);
     *s = (ctas_streams){.workload = workload,
-                        .cycles_per_us = gpu->clock_mhz,
-                        .latency_us = gpu->stream_ns / 1000,
+                        .cycles_per_us = settings->gpu.clock_mhz,
+                        .latency_us = settings->gpu.stream_ns / 1000,
+                        .max_gap_us =
+                            settings->max_gap_us > 0 ? (double)settings->max_gap_us : INFINITY,
                         .entries = calloc(count + 1, sizeof *s->entries),
                         .heap = calloc(count, sizeof *s->heap)};
     if (s->entries == NULL || s->heap == NULL || !link_streams(s) || !link_waiters(s)) return false;
@@ -98,5 +101,6 @@ void ctas_streams_ended(ctas_streams *s, uint32_t position, ctas_cycle end) {
     const ctas_cycle stream_end = ctas_later(end, entry->stream_end);
     const ctas_kernel *next = ctas_workload_kernel(s->workload, entry->next_in_stream);
     s->entries[entry->next_in_stream].stream_end = stream_end;
-    satisfy(s, entry->next_in_stream, stream_end, next->has_gap ? next->gap_us : s->latency_us);
+    const double gap_us = next->recorded_us >= 0 ? fmin(next->gap_us, s->max_gap_us) : next->gap_us;
+    satisfy(s, entry->next_in_stream, stream_end, next->has_gap ? gap_us : s->latency_us);
 }

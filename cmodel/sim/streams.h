@@ -3,6 +3,7 @@
 #define CTAS_SIM_STREAMS_H
 
 #include "sim/clock.h"
+#include "sim/settings.h"
 
 #include <ctas/workload.h>
 
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     const ctas_workload *workload;
     double cycles_per_us, latency_us;
+    double max_gap_us;          /* of a trace */
     ctas_stream_entry *entries; /* by position, and one more */
     uint32_t *waiters;          /* the kernels that name each in `after` */
     uint32_t *heap;             /* those that wait for nothing, by `ready` and then position */
@@ -24,8 +26,8 @@ typedef struct {
 } ctas_streams;
 
 /* A launch_us of 0 is cycle `zero`. Call ctas_streams_close even after a failure. */
-bool ctas_streams_open(ctas_streams *streams, const ctas_workload *workload, const ctas_gpu *gpu,
-                       ctas_cycle zero);
+bool ctas_streams_open(ctas_streams *streams, const ctas_workload *workload,
+                       const ctas_settings *settings, ctas_cycle zero);
 void ctas_streams_close(ctas_streams *streams);
 
 /* When the next kernel is ready, as far as is known; else more than CTAS_NEVER. */

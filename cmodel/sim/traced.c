@@ -1,36 +1,5 @@
 #include "sim/traced.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* These were fitted with traces.queueing_percent, to the development pairs of
-   docs/applications.md. */
-static const double OCCUPANCY_EXPONENT = 0.4; /* an SM's first CTAs add more load than its last */
-static const double STREAMING_WEIGHT = 2;
-static const double SOLE_CTA_QUEUEING = 0.15; /* as a share of that of other kernels */
-static const double LAST_WAVE_SPREAD = 0.1;   /* as a share of a CTA's time */
-
-/* A thread needs this many registers to keep a tile, and so to use a byte many times. */
-enum { TILE_REGS = 64 };
-/* A product with no more columns than this does little but read its weights. */
-enum { SKINNY_COLUMNS = 16 };
-/* A shorter product may find its weights in L2: in this time DRAM delivers over half of it. */
-static const double LEAST_STREAMING_US = 10;
-
-/* cuBLAS gives a kernel's tile in its name, as in nvjet_sm90_hsh_64x16_... */
-static bool is_skinny_product(const char *name) {
-    if (strstr(name, "gemv") != NULL) return true;
-    const char *by = strncmp(name, "nvjet_", strlen("nvjet_")) == 0 ? strchr(name, 'x') : NULL;
-    return by != NULL && strtoul(by + 1, NULL, 10) <= SKINNY_COLUMNS;
-}
-
-/* A guess at whether the kernel runs as fast as memory lets it. */
-static bool streams_memory(const ctas_kernel *kernel, uint32_t wave) {
-    return (kernel->ctas > wave && kernel->shape.regs < TILE_REGS) ||
-           (kernel->recorded_us > LEAST_STREAMING_US && is_skinny_product(kernel->name));
-}
-
 void ctas_traced_init(ctas_traced *t, const ctas_settings *settings,
                       const ctas_workload *workload) {
     const size_t last = ctas_workload_kernel(workload, ctas_workload_size(workload) - 1)->source;
@@ -48,25 +17,18 @@ void ctas_traced_launch(ctas_traced *t, uint32_t id, const ctas_kernel *kernel,
     if (!t->several_traces || kernel->recorded_us < 0) return;
     t->ids |= 1u << id;
     const uint32_t spread_evenly = (kernel->ctas - 1) / t->gpu->sms + 1;
-    const uint32_t per_sm = spread_evenly < ctas_per_sm ? spread_evenly : ctas_per_sm;
-    const uint32_t wave = per_sm * t->gpu->sms;
     t->kernels[id] = (ctas_traced_clock){
         .source = kernel->source,
-        .places = wave,
-        .last_wave = (kernel->ctas - 1) % wave + 1,
-        .full_load = pow((double)per_sm / ctas_per_sm, OCCUPANCY_EXPONENT),
-        .weight = streams_memory(kernel, wave) ? STREAMING_WEIGHT : 1,
-        /* A CTA that is built to have an SM to itself hides latency by fetching ahead. */
-        .queueing = t->queueing * (ctas_per_sm == 1 ? SOLE_CTA_QUEUEING : 1),
+        .places = (spread_evenly < ctas_per_sm ? spread_evenly : ctas_per_sm) * t->gpu->sms,
         .cta_cycles = (double)ctas_cycles(kernel->cta_us[0] * t->gpu->clock_mhz),
         .notice = notice,
-        .unstarted = kernel->ctas,
         .unretired = kernel->ctas};
 }
 
-/* The load of a kernel that fills the GPU is 1. */
+/* A trace does not say what a kernel does with an SM, so it is taken to use all of each that it
+   has alone. The load of a whole GPU is 1. */
 static double load_of(const ctas_traced_clock *kernel, uint32_t ctas) {
-    return kernel->full_load * (ctas < kernel->places ? (double)ctas / kernel->places : 1);
+    return ctas < kernel->places ? (double)ctas / kernel->places : 1;
 }
 
 /* A CTA's time is a fixed part, and a wait that grows with the load, as in a closed queue. Its time
@@ -76,11 +38,10 @@ static double stretch_of(const ctas_traced *t, const ctas_traced_clock *kernel) 
     double load = load_of(kernel, kernel->resident);
     for (uint32_t rest = t->running; rest != 0; rest &= rest - 1) {
         const ctas_traced_clock *other = &t->kernels[__builtin_ctz(rest)];
-        if (other->source != kernel->source)
-            load += other->weight * load_of(other, other->resident);
+        if (other->source != kernel->source) load += load_of(other, other->resident);
     }
     const double alone = load_of(kernel, kernel->unretired);
-    return load > alone ? (1 + kernel->queueing * load) / (1 + kernel->queueing * alone) : 1;
+    return load > alone ? (1 + t->queueing * load) / (1 + t->queueing * alone) : 1;
 }
 
 /* Moves the clocks on, at the rates that held since they were last moved. */
@@ -117,23 +78,14 @@ static void share_anew(ctas_traced *t) {
     find_next(t);
 }
 
-/* A recorded time ends with the slowest CTA. The others of the last wave leave room sooner, which
-   changes nothing for the kernel itself. */
-static double cta_cycles_of(const ctas_traced_clock *kernel, uint32_t later_ctas) {
-    if (later_ctas >= kernel->last_wave) return kernel->cta_cycles;
-    return kernel->cta_cycles * (1 - LAST_WAVE_SPREAD * later_ctas / kernel->last_wave);
-}
-
 void ctas_traced_start(ctas_traced *t, ctas_cycle now, uint32_t id, uint32_t place) {
     ctas_traced_clock *kernel = &t->kernels[id];
     catch_up(t, now);
-    t->marks[place] = kernel->clock + cta_cycles_of(kernel, --kernel->unstarted);
-    if (kernel->unsettled++ == 0) {
+    t->marks[place] = kernel->clock + kernel->cta_cycles;
+    if (kernel->unsettled++ == 0)
         kernel->first = place;
-    } else {
+    else
         t->behind[kernel->last] = (uint16_t)place;
-        t->marks[place] = fmax(t->marks[place], t->marks[kernel->last]);
-    }
     kernel->last = place;
     kernel->resident++;
     t->running |= 1u << id;

@@ -1,6 +1,6 @@
 /* How the kernels of different traces slow each other (docs/applications.md). Each kernel has a
    clock that counts the time that its CTAs would have had alone, and that runs slower while another
-   trace holds part of the GPU. Its CTAs end in the order in which they began. */
+   trace holds part of the GPU. Its CTAs are equal, so they end in the order in which they began. */
 #ifndef CTAS_SIM_TRACED_H
 #define CTAS_SIM_TRACED_H
 
@@ -11,17 +11,13 @@
 
 typedef struct {
     uint32_t source;
-    uint32_t places;    /* the CTAs that the GPU holds of it when it is alone */
-    uint32_t last_wave; /* in CTAs, when it is alone */
-    double full_load;   /* with all its places taken */
-    double weight;      /* of its load, to other traces */
-    double queueing;    /* what a load of 1 adds to its fixed time */
-    double cta_cycles;  /* alone */
-    ctas_cycle notice;  /* a CTA's end is settled this long before it comes */
+    uint32_t places;   /* the CTAs that the GPU holds of it when it is alone */
+    double cta_cycles; /* alone */
+    ctas_cycle notice; /* a CTA's end is settled this long before it comes */
 
     double clock;   /* in cycles alone */
     double stretch; /* cycles per cycle of `clock`; at least 1 */
-    uint32_t unstarted, unretired;
+    uint32_t unretired;
     uint32_t resident;    /* CTAs that have started and not retired */
     uint32_t unsettled;   /* those of them whose end is still open, */
     uint32_t first, last; /* as a queue of places */

@@ -1,5 +1,7 @@
 #include "cli/sharing.h"
 
+#include "cli/simulate.h"
+
 #include "cli/print.h"
 
 #include <math.h>
@@ -30,13 +32,14 @@ static ctas_status run_alone(cli_sharer *sharer, const cli_job *job, int source,
     ctas_workload *part = ctas_workload_part(job->workload, (size_t)source);
     if (part == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
     ctas_result *result = NULL;
-    const ctas_status status = ctas_run(part, job->settings, NULL, &result, error);
+    const ctas_status status = cli_simulate(part, job->settings, (ctas_hooks){0}, &result, error);
     if (status == CTAS_OK) {
         sharer->alone_us = time_us(job, part, result, 0);
         const double gaps = result->time.gaps_us / sharer->alone_us;
         if (is_trace(job, source) && gaps > MOST_TRUSTED_GAPS)
             cli_say("%s: no kernel runs for %.0f%% of the trace, and others are free to fill that "
-                    "time; the profiler widens gaps, so sharing may gain less than predicted",
+                    "time; the profiler widens gaps, so sharing may gain less than predicted. "
+                    "For a CUDA graph, try --set traces.max_gap_us=5",
                     sharer->path, 100 * gaps);
     }
     ctas_result_free(result);
@@ -50,8 +53,8 @@ static void say_assumptions(const cli_job *job, int count) {
     if (traces > 1) {
         cli_say("the traces are assumed to start together, at one priority, and to keep their "
                 "recorded gaps");
-        cli_say("a trace gives no bytes or arithmetic, so the load that a kernel makes and feels "
-                "is guessed from its shape and name (traces.queueing_percent, fitted on Hopper)");
+        cli_say("a trace gives no bytes or arithmetic, so every kernel is assumed to load its SMs "
+                "fully and to feel load alike (traces.queueing_percent, fitted on Hopper)");
     }
     if (traces > 0 && traces < count)
         cli_say("kernels of traces and of workload files compete for room on the SMs, but are "

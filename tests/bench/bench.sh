@@ -45,6 +45,16 @@ workload() {
     echo "$scratch/workload.json"
 }
 
+# That many of the suite's kernels, each on its own stream, with a million CTAs in all.
+mix() {
+    local names=(triad nbody spmv stencil kmeans matmul reduce pagerank) kernels='' i
+    for ((i = 0; i < $1; i++)); do
+        kernels+="${kernels:+,}{\"profile\": \"${names[i]}\", \"stream\": $i, \"grid\": $((1000000 / $1))}"
+    done
+    echo "{\"kernels\": [$kernels]}" >"$scratch/workload.json"
+    echo "$scratch/workload.json"
+}
+
 median() {
     sort -g | sed -n 2p
 }
@@ -85,6 +95,8 @@ report "contention: streaming" "$(rate "$(workload 3000000 "$streaming")")" '>='
 report "contention: thrashing" "$(rate "$(workload 3000000 "$thrashing")")" '>=' "$third"
 report "contention: thrashing, throttle=contention" \
     "$(rate "$(workload 3000000 "$thrashing")" --set throttle=contention)" '>=' "$third"
+report "contention: 2 kernels, slices=on" "$(rate "$(mix 2)" --set slices=on)" '>=' "$third"
+report "contention: 8 kernels, slices=on" "$(rate "$(mix 8)" --set slices=on)" '>=' "$third"
 hundredth=$(calc "$target / 100")
 report "lockstep: varied durations" \
     "$(rate "$(workload 300000 "$varied")" --backend lockstep)" '>=' "$hundredth"

@@ -18,8 +18,8 @@ bench:
 	@tests/bench/bench.sh $(BUILD) $(TRACES)
 
 # `make applications`: the table of docs/applications.md. MODELS are folders of recorded pairs.
-MODELS ?= $(addprefix docs/results/,h100/blind_models h200/blind_models h100/models h200/models \
-	h100/four_models)
+MODELS ?= $(addprefix docs/results/,h100/blind_models h100/models h100/four_models \
+	h200/blind_models h200/models)
 
 .PHONY: applications
 applications: $(BUILD)/ctas
