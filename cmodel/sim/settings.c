@@ -50,7 +50,7 @@ static const key keys[] = {
     {"seed", NUMBER(seed, 1, 0, UINT32_MAX), "draws the CTA sizes of kernels with a `spread`"},
     {"sim.check", WORD(check, switches, 1), "run the checker on the dispatcher's ports"},
     {"sim.skip", WORD(skip, switches, 1), "skip idle cycles; the result is the same"},
-    {"sim.tolerance_ppm", NUMBER(tolerance_ppm, 5000, 0, 1000000),
+    {"sim.tolerance_ppm", NUMBER(tolerance_ppm, 20000, 0, 1000000),
      "error in a CTA's time that may build up before bandwidth is shared out again"},
 };
 
