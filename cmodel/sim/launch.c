@@ -85,6 +85,7 @@ void ctas_sim_issued_all(ctas_sim *sim, uint32_t id) {
         ctas_later(sim->next_issue, (sim->now << CTAS_ISSUE_BITS) + sim->switch_interval);
     sim->issuing_ids &= ~(1u << id);
     sim->stale_turns &= sim->issuing_ids;
+    sim->side_event = 0;
     mix_turns(sim);
 }
 

@@ -5,63 +5,69 @@
 #include "sim/clock.h"
 
 #include <ctas/ports.h>
+#include <stddef.h>
 
 enum { CTAS_PLACES = CTAS_MAX_SMS * CTAS_MAX_SLOTS, CTAS_PLACE_BITS = 13 };
 
 /* Equal CTAs end in the order in which they began, so a key that is the latest so far joins a
-   sorted ring at no cost. Only the others need the heap. Start from zeros. */
+   sorted ring at no cost. Only the others need the heap. */
 typedef struct {
-    uint64_t ring[CTAS_PLACES];
-    uint32_t ring_first, ring_count;
-    uint64_t heap[CTAS_PLACES + 1];
-    uint32_t heap_count;
+    ctas_cycle next;             /* of the first, or CTAS_NEVER */
+    size_t ring_first, ring_end; /* they only grow, and are taken modulo the ring's size */
+    size_t heap_count;
+    uint64_t ring[2 * CTAS_PLACES]; /* with CTAS_NO_RETIRE at its end */
+    uint64_t heap[CTAS_PLACES + 2]; /* from index 1, with CTAS_NO_RETIRE after the last */
 } ctas_retires;
 
-static inline uint64_t ctas_retires_first_key(const ctas_retires *r) {
-    const uint64_t none = CTAS_NEVER << CTAS_PLACE_BITS;
-    return ctas_earlier(r->ring_count ? r->ring[r->ring_first] : none,
-                        r->heap_count ? r->heap[0] : none);
+#define CTAS_NO_RETIRE (CTAS_NEVER << CTAS_PLACE_BITS)
+#define CTAS_IN_RING(r, index) (r)->ring[(index) % (2 * (size_t)CTAS_PLACES)]
+
+/* `r` must be all zeros. */
+static inline void ctas_retires_init(ctas_retires *r) {
+    r->next = CTAS_NEVER;
+    r->ring[0] = r->heap[1] = CTAS_NO_RETIRE;
 }
 
-static inline ctas_cycle ctas_retires_next(const ctas_retires *r) {
-    return ctas_retires_first_key(r) >> CTAS_PLACE_BITS;
-}
-
-static inline void ctas_retires_rise(ctas_retires *r, uint32_t hole, uint64_t key) {
-    for (; hole > 0 && r->heap[(hole - 1) / 2] > key; hole = (hole - 1) / 2)
-        r->heap[hole] = r->heap[(hole - 1) / 2];
-    r->heap[hole] = key;
+/* The 0 at index 0 ends the climb. */
+static inline void ctas_retires_rise(uint64_t *heap, size_t hole, uint64_t key) {
+    for (; heap[hole / 2] > key; hole /= 2) heap[hole] = heap[hole / 2];
+    heap[hole] = key;
 }
 
 /* `place` is SM x CTAS_MAX_SLOTS + slot, and `cycle` is before CTAS_NEVER. */
 static inline void ctas_retires_add(ctas_retires *r, ctas_cycle cycle, uint32_t place) {
     const uint64_t key = cycle << CTAS_PLACE_BITS | place;
-    const uint32_t end = r->ring_first + r->ring_count;
-    if (r->ring_count == 0 || r->ring[(end - 1) % CTAS_PLACES] < key) {
-        r->ring[end % CTAS_PLACES] = key;
-        r->ring_count++;
+    r->next = ctas_earlier(r->next, cycle);
+    if (r->ring_end == r->ring_first || CTAS_IN_RING(r, r->ring_end - 1) < key) {
+        CTAS_IN_RING(r, r->ring_end++) = key;
+        CTAS_IN_RING(r, r->ring_end) = CTAS_NO_RETIRE;
     } else {
-        ctas_retires_rise(r, r->heap_count++, key);
+        const size_t count = ++r->heap_count;
+        r->heap[count + 1] = CTAS_NO_RETIRE;
+        ctas_retires_rise(r->heap, count, key);
     }
 }
 
 /* Removes the first, and returns its place. */
 static inline uint32_t ctas_retires_take(ctas_retires *r) {
-    const uint64_t key = ctas_retires_first_key(r);
-    if (r->heap_count > 0 && r->heap[0] == key) {
-        /* The hole sinks to a leaf without a branch that is hard to predict. */
-        const uint64_t last = r->heap[--r->heap_count];
-        r->heap[r->heap_count] = UINT64_MAX;
-        uint32_t hole = 0;
-        for (uint32_t child; (child = 2 * hole + 1) < r->heap_count; hole = child) {
-            child += r->heap[child + 1] < r->heap[child];
-            r->heap[hole] = r->heap[child];
-        }
-        ctas_retires_rise(r, hole, last);
+    uint64_t *heap = r->heap;
+    uint64_t key = CTAS_IN_RING(r, r->ring_first);
+    if (key < heap[1]) {
+        r->ring_first++;
     } else {
-        r->ring_first = (r->ring_first + 1) % CTAS_PLACES;
-        r->ring_count--;
+        /* The hole sinks to a leaf without a branch that is hard to predict. */
+        const size_t end = r->heap_count--;
+        const uint64_t last = heap[end];
+        key = heap[1];
+        heap[end] = CTAS_NO_RETIRE;
+        size_t hole = 1;
+        for (size_t child; (child = 2 * hole) < end; hole = child) {
+            child += heap[child + 1] < heap[child];
+            heap[hole] = heap[child];
+        }
+        if (end > 1) ctas_retires_rise(heap, hole, last);
     }
+    r->next = ctas_earlier(CTAS_IN_RING(r, r->ring_first), heap[1]) >> CTAS_PLACE_BITS;
     return key % CTAS_PLACES;
 }
 

@@ -13,7 +13,7 @@ static inline ctas_status clock_once(ctas_sim *sim) {
     ctas_status status = dispatcher->clock(dispatcher, &sim->in, sim->error);
     if (status == CTAS_OK && sim->checker != NULL)
         status = ctas_checker_clock(sim->checker, &sim->in, &dispatcher->out, sim->error);
-    if (++sim->tally.result->cycles % 8192 == 0) ctas_sim_progress(sim);
+    if (++sim->clocked % 8192 == 0) ctas_sim_progress(sim);
     if (status == CTAS_OK) return status;
     return ctas_fail(sim->error, status, "cycle %" PRIu64 ": %s", sim->now, sim->error->message);
 }
@@ -32,6 +32,7 @@ static ctas_status program(ctas_sim *sim) {
         status = clock_once(sim);
     }
     sim->now++;
+    sim->in.reg_valid = false;
     return status;
 }
 
@@ -85,54 +86,67 @@ static ctas_cycle next_work(const ctas_sim *sim) {
     return ctas_earlier(ctas_progress_next(&sim->progress), sim->next_sample);
 }
 
-static inline ctas_status drive_inputs(ctas_sim *sim) {
-    ctas_inputs *in = &sim->in;
-    const ctas_outputs *out = &sim->dispatcher->out;
+static ctas_cycle next_side_event(const ctas_sim *sim) {
+    if (sim->stale_turns != 0) return 0;
+    return ctas_earlier(ctas_earlier(sim->traced.next, next_work(sim)), ctas_sim_next_launch(sim));
+}
+
+/* All that is no start or retire of a CTA. */
+static ctas_status drive_side_inputs(ctas_sim *sim) {
     ctas_status status = CTAS_OK;
-    in->reg_valid = in->launch_valid = in->retire_valid = in->sample_valid = false;
-    in->issue_ready = sim->next_issue >> CTAS_ISSUE_BITS <= sim->now;
-    if (ctas_retires_next(&sim->retires) <= sim->now) ctas_sim_cta_retires(sim);
-    if (out->issue_valid && in->issue_ready) status = ctas_sim_cta_starts(sim, out);
-    if (status == CTAS_OK && sim->traced.next <= sim->now) status = settle_traced(sim);
+    if (sim->traced.next <= sim->now) status = settle_traced(sim);
     if (status == CTAS_OK && next_work(sim) <= sim->now) status = advance_work(sim);
     if (status == CTAS_OK && ctas_sim_next_launch(sim) <= sim->now) status = ctas_sim_launch(sim);
     if (sim->stale_turns != 0) ctas_sim_write_turn(sim);
+    sim->side_event = next_side_event(sim);
     return status;
 }
 
-static inline bool has_input(const ctas_sim *sim) {
-    const ctas_inputs *in = &sim->in;
-    return in->reg_valid | in->launch_valid | in->retire_valid | in->sample_valid |
-           (in->issue_ready & sim->dispatcher->out.issue_valid);
+/* One cycle. Says whether it had input. */
+static inline ctas_status advance(ctas_sim *sim, const ctas_outputs *out, bool *input) {
+    ctas_inputs *in = &sim->in;
+    ctas_status status = CTAS_OK;
+    in->issue_ready = sim->next_issue >> CTAS_ISSUE_BITS <= sim->now;
+    *input = in->retire_valid = sim->retires.next <= sim->now;
+    if (in->retire_valid) ctas_sim_cta_retires(sim);
+    if (out->issue_valid && in->issue_ready) {
+        *input = true;
+        status = ctas_sim_cta_starts(sim, out);
+    }
+    const bool side = sim->side_event <= sim->now;
+    if (side && status == CTAS_OK) {
+        status = drive_side_inputs(sim);
+        *input |= in->reg_valid | in->launch_valid | in->sample_valid;
+    }
+    if (status == CTAS_OK && (*input || !out->quiet || !sim->settings->skip))
+        status = clock_once(sim);
+    if (side) in->reg_valid = in->launch_valid = in->sample_valid = false;
+    return status;
 }
 
-static inline ctas_cycle next_event(const ctas_sim *sim) {
-    if (sim->stale_turns != 0) return sim->now;
-    const ctas_cycle issue =
-        sim->dispatcher->out.issue_valid ? sim->next_issue >> CTAS_ISSUE_BITS : CTAS_NEVER;
-    const ctas_cycle retire = ctas_earlier(ctas_retires_next(&sim->retires), sim->traced.next);
-    return ctas_earlier(ctas_earlier(issue, retire),
-                        ctas_earlier(next_work(sim), ctas_sim_next_launch(sim)));
+static inline ctas_cycle next_event(const ctas_sim *sim, const ctas_outputs *out) {
+    const ctas_cycle issue = out->issue_valid ? sim->next_issue >> CTAS_ISSUE_BITS : CTAS_NEVER;
+    return ctas_earlier(ctas_earlier(issue, sim->retires.next), sim->side_event);
 }
 
 static ctas_status loop(ctas_sim *sim) {
     const ctas_outputs *out = &sim->dispatcher->out;
     const bool skip = sim->settings->skip;
     for (uint32_t restless = 0; sim->unfinished > 0;) {
-        ctas_status status = drive_inputs(sim);
-        const bool input = has_input(sim);
-        if (status == CTAS_OK && (input || !out->quiet || !skip)) status = clock_once(sim);
+        bool input = false;
+        const ctas_status status = advance(sim, out, &input);
         if (status != CTAS_OK) return status;
         if (out->finish_valid) {
             if (sim->free_ids == 0) sim->no_id_until = sim->now;
             sim->free_ids |= 1u << out->finish_kernel;
             sim->unfinished--;
+            sim->side_event = next_side_event(sim);
         }
         ctas_cycle next = sim->now + 1;
         restless = input || out->quiet ? 0 : restless + 1;
         if (restless == MOST_RESTLESS_CYCLES) return stuck(sim);
         if (out->quiet && sim->unfinished > 0) {
-            const ctas_cycle event = next_event(sim);
+            const ctas_cycle event = next_event(sim, out);
             if (event >= CTAS_NEVER) return stuck(sim);
             if (skip) next = ctas_later(next, event);
         }
@@ -201,6 +215,7 @@ static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     sim->unfinished = result->kernel_count;
     set_timing(sim, gpu);
     sim->next_sample = CTAS_NEVER;
+    ctas_retires_init(&sim->retires);
     ctas_traced_init(&sim->traced, settings, sim->workload);
     ctas_progress_init(&sim->progress, gpu, settings->tolerance_ppm / 1e6,
                        settings->throttle == CTAS_THROTTLE_CONTENTION ? settings->throttle_window
@@ -213,6 +228,7 @@ static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     if (!ctas_streams_open(&sim->streams, sim->workload, settings, sim->now + CTAS_LAUNCH_TO_OFFER))
         return ctas_fail(sim->error, CTAS_FAILED, "out of memory");
     status = loop(sim);
+    result->cycles = sim->clocked;
     if (status == CTAS_OK) ctas_tally_finish(&sim->tally);
     return status;
 }

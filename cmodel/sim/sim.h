@@ -44,6 +44,11 @@ typedef struct {
     ctas_checker *checker; /* NULL if switched off */
     ctas_inputs in;
     ctas_cycle now;
+    uint64_t clocked;
+
+    /* Nothing but starts and retires of CTAs happens before this. Whoever may have brought
+       something else forward sets it to 0, and the loop works it out again in that cycle. */
+    ctas_cycle side_event;
 
     ctas_priorities priorities;
     ctas_streams streams;

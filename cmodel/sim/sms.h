@@ -31,6 +31,7 @@ static inline ctas_status ctas_sim_block_ends(ctas_sim *sim, uint32_t place, cta
     if (--live->unended == 0) {
         ctas_tally_kernel_end(&sim->tally, live->position, live->end);
         ctas_streams_ended(&sim->streams, live->position, live->end);
+        sim->side_event = 0;
     }
     if (sim->hooks.on_row == NULL) return CTAS_OK;
     const ctas_row row = {live->position, cta->index, place / CTAS_MAX_SLOTS,
@@ -58,6 +59,7 @@ static inline ctas_status ctas_sim_block_starts(ctas_sim *sim, uint32_t place, u
 
     if (sim->traced.ids >> id & 1) {
         ctas_traced_start(&sim->traced, sim->now, id, place);
+        sim->side_event = 0;
         return CTAS_OK;
     }
     const double size = kernel->spread > 0
@@ -70,6 +72,7 @@ static inline ctas_status ctas_sim_block_starts(ctas_sim *sim, uint32_t place, u
                                  sim->now + ctas_cycles(us * size * settings->gpu.clock_mhz));
     }
     ctas_progress_start(&sim->progress, sim->now, sm, place % CTAS_MAX_SLOTS, id, size);
+    sim->side_event = 0;
     if (sim->progress.sampling && sim->next_sample == CTAS_NEVER)
         sim->next_sample =
             sim->now - sim->now % settings->throttle_window + settings->throttle_window;
@@ -102,12 +105,13 @@ static inline ctas_status ctas_sim_work_done(ctas_sim *sim, uint32_t place) {
 /* Drives the retire ports with the first CTA that is due. */
 static inline void ctas_sim_cta_retires(ctas_sim *sim) {
     const uint32_t place = ctas_retires_take(&sim->retires);
-    sim->in.retire_valid = true;
     sim->in.retire_sm = (uint8_t)(place / CTAS_MAX_SLOTS);
     sim->in.retire_slot = (uint8_t)(place % CTAS_MAX_SLOTS);
     ctas_tally_cta_end(&sim->tally, sim->in.retire_sm, sim->residents[place].end);
     const uint32_t id = sim->residents[place].kernel;
-    if (sim->traced.ids >> id & 1) ctas_traced_retire(&sim->traced, sim->now, id);
+    if (!(sim->traced.ids >> id & 1)) return;
+    ctas_traced_retire(&sim->traced, sim->now, id);
+    sim->side_event = 0;
 }
 
 #endif
