@@ -6,7 +6,7 @@ void ctas_progress_init(ctas_progress *p, const ctas_gpu *gpu, double tolerance,
     ctas_memory_init(&p->memory, gpu, fmax(tolerance / 3, 1e-5));
     p->tolerance = tolerance;
     p->sampling = window > 0;
-    p->horizon = window > 0 ? (double)window : INFINITY;
+    p->horizon = window > 0 ? 2.0 * window : INFINITY;
     p->solve_at = CTAS_NEVER;
     for (size_t i = 0; i < sizeof p->ends / sizeof *p->ends; i++) p->ends[i] = CTAS_NEVER << 8;
 }

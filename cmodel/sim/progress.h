@@ -33,7 +33,7 @@ typedef struct {
 
 /* `progress` must be all zeros. What all SMs share is solved again before the error from not doing
    so reaches `tolerance` of a CTA's time; 0 solves it in every cycle in which it changes. With a
-   `window`, stalls are sampled, and one window counts as the longest time, so that samples hold
+   `window`, stalls are sampled, and two windows count as the longest time, so that samples hold
    too. */
 void ctas_progress_init(ctas_progress *progress, const ctas_gpu *gpu, double tolerance,
                         uint32_t window);

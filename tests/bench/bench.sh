@@ -55,18 +55,20 @@ mix() {
     echo "$scratch/workload.json"
 }
 
-# Other work on the machine only ever slows a run.
-best() {
-    sort -g | tail -n 1
-}
-
-# Millions of CTAs per CPU second: the best of five runs.
-rate() {
-    for _ in 1 2 3 4 5; do
+# usage: speed WHAT DIVISOR ARGUMENT...
+# Millions of CTAs per CPU second, against the bare event loop's rate over DIVISOR. A shared machine
+# changes speed from minute to minute, so each of five runs has the loop timed just before it, and
+# the pair with the median ratio counts.
+speed() {
+    local what=$1 divisor=$2 floor rate
+    shift 2
+    read -r _ rate floor < <(for _ in 1 2 3 4 5; do
+        floor=$(calc "$("$build/bench/event_floor") / 1e6")
         run "$@"
-        calc "$(member ctas) / $seconds / 1e6"
-        echo
-    done | best
+        rate=$(calc "$(member ctas) / $seconds / 1e6")
+        echo "$(calc "$rate / $floor") $rate $floor"
+    done | sort -g | sed -n 3p)
+    report "$what" "$rate" '>=' "$(calc "$floor / $divisor")"
 }
 
 speed_up() {
@@ -84,25 +86,17 @@ varied='"cta_us": 5, "spread": 0.1'
 echo "Measured on$(sed -n '/^model name/{s/.*://; p; q}' /proc/cpuinfo), one core"
 
 echo "Speed on 132 SMs, in millions of CTAs per CPU second, checker on"
-floor=$(for _ in 1 2 3 4 5; do "$build/bench/event_floor"; done | best)
-report "bare event loop" "$(calc "$floor / 1e6")"
-target=$(calc "$floor / 8e6")
-report "equal durations" "$(rate "$(workload 10000000 '"cta_us": 5')")" '>=' "$target"
-report "varied durations" "$(rate "$(workload 10000000 "$varied")")" '>=' "$target"
-report "varied durations, round robin" \
-    "$(rate "$(workload 10000000 "$varied")" --policy round-robin)" '>=' "$target"
-third=$(calc "$target / 3")
-report "contention: streaming" "$(rate "$(workload 3000000 "$streaming")")" '>=' "$third"
-report "contention: thrashing" "$(rate "$(workload 3000000 "$thrashing")")" '>=' "$third"
-report "contention: thrashing, throttle=contention" \
-    "$(rate "$(workload 3000000 "$thrashing")" --set throttle=contention)" '>=' "$third"
-report "contention: 2 kernels, slices=on" "$(rate "$(mix 2)" --set slices=on)" '>=' "$third"
-report "contention: 8 kernels, slices=on" "$(rate "$(mix 8)" --set slices=on)" '>=' "$third"
-hundredth=$(calc "$target / 100")
-report "lockstep: varied durations" \
-    "$(rate "$(workload 300000 "$varied")" --backend lockstep)" '>=' "$hundredth"
-report "lockstep: ResNet-18" \
-    "$(rate docs/examples/resnet18.json.gz --backend lockstep)" '>=' "$hundredth"
+speed "equal durations" 8 "$(workload 10000000 '"cta_us": 5')"
+speed "varied durations" 8 "$(workload 10000000 "$varied")"
+speed "varied durations, round robin" 8 "$(workload 10000000 "$varied")" --policy round-robin
+speed "contention: streaming" 24 "$(workload 3000000 "$streaming")"
+speed "contention: thrashing" 24 "$(workload 3000000 "$thrashing")"
+speed "contention: thrashing, throttle=contention" 24 "$(workload 3000000 "$thrashing")" \
+    --set throttle=contention
+speed "contention: 2 kernels, slices=on" 24 "$(mix 2)" --set slices=on
+speed "contention: 8 kernels, slices=on" 24 "$(mix 8)" --set slices=on
+speed "lockstep: varied durations" 800 "$(workload 300000 "$varied")" --backend lockstep
+speed "lockstep: ResNet-18" 800 docs/examples/resnet18.json.gz --backend lockstep
 
 echo "Peak memory, in MB"
 run "$(workload 1000000 "$varied")"
