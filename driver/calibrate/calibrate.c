@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-ctas_status calibrate_dispatch(fitting *work, ctas_error *error) {
+static ctas_status read_dispatch(fitting *work, ctas_error *error) {
     ctas_gpu *gpu = work->gpu;
     const struct {
         const char *name;
@@ -31,7 +31,7 @@ ctas_status calibrate(calibration *fitted, const char *folder, ctas_error *error
     work->fitted = fitted;
     work->gpu = &fitted->capture.gpu;
     status = minpack_open(&work->solver, error);
-    if (status == CTAS_OK) status = calibrate_dispatch(work, error);
+    if (status == CTAS_OK) status = read_dispatch(work, error);
     if (status == CTAS_OK) status = calibrate_memory(work, error);
     if (status == CTAS_OK) status = calibrate_kernels(work, error);
     minpack_close(&work->solver);

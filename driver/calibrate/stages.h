@@ -14,9 +14,10 @@ typedef struct {
     steady_model model;
 } fitting;
 
-/* Figures that the capture gives outright: dispatch times, latencies, tie order and service. */
-ctas_status calibrate_dispatch(fitting *work, ctas_error *error);
+/* The GPU's latencies, caches, bandwidths, waits and service. */
 ctas_status calibrate_memory(fitting *work, ctas_error *error);
+
+/* Each kernel's profile, and `oldest_first`. */
 ctas_status calibrate_kernels(fitting *work, ctas_error *error);
 
 /* The logarithm of a ratio, which weighs a miss in either direction alike. */
