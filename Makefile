@@ -52,5 +52,5 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk)
-include tests/build.mk tests/lint.mk tests/bench/build.mk
+include tests/build.mk tests/emulator/build.mk tests/lint.mk tests/bench/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# compile.sh FILE LIBRARY [g++ flags]: makes a library of device code, for a program that holds the
+# emulator and exports it (-rdynamic).
+set -euo pipefail
+source=$1 library=$2
+shift 2
+echo 'EMULATOR_DEFINE_DYNAMIC_SHARED;' | cat "$source" - >"$library.cpp"
+g++ -std=c++17 -w -fPIC -ffp-contract=off -fno-extern-tls-init -fno-gnu-unique \
+    -DEMULATOR_DEVICE_ONLY -I"$(dirname "$0")" -include device.h "$@" -c "$library.cpp" -o "$library.o"
+# Each `extern __shared__` array is a thread-local symbol that nothing defines.
+readelf -sW "$library.o" |
+    awk '$4 == "TLS" && $7 == "UND" { print $8 " = emulator_dynamic_shared;" }' >"$library.ld"
+g++ -shared -Wl,-Bsymbolic "$@" "$library.o" "$library.ld" -o "$library"
+rm "$library".{cpp,o,ld}

@@ -1,0 +1,4 @@
+// For code that includes it by name.
+#pragma once
+
+#include "device.h"
