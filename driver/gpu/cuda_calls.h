@@ -74,6 +74,8 @@ typedef struct {
     X(module_unload, cuModuleUnload, cuda_module module)                                           \
     X(module_function, cuModuleGetFunction, cuda_function *function, cuda_module module,           \
       const char *name)                                                                            \
+    X(module_global, cuModuleGetGlobal_v2, cuda_address *address, size_t *bytes,                   \
+      cuda_module module, const char *name)                                                        \
     X(function_get, cuFuncGetAttribute, int *value, int attribute, cuda_function function)         \
     X(function_set, cuFuncSetAttribute, cuda_function function, int attribute, int value)          \
     X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int *ctas, cuda_function function,   \
@@ -83,6 +85,8 @@ typedef struct {
     X(memory_set, cuMemsetD8_v2, cuda_address address, unsigned char value, size_t bytes)          \
     X(copy_to_device, cuMemcpyHtoD_v2, cuda_address to, const void *from, size_t bytes)            \
     X(copy_to_host, cuMemcpyDtoH_v2, void *to, cuda_address from, size_t bytes)                    \
+    X(copy_on_device, cuMemcpyDtoDAsync_v2, cuda_address to, cuda_address from, size_t bytes,      \
+      cuda_stream stream)                                                                          \
     X(stream_create, cuStreamCreateWithPriority, cuda_stream *stream, unsigned flags,              \
       int priority)                                                                                \
     X(stream_destroy, cuStreamDestroy_v2, cuda_stream stream)                                      \
@@ -90,6 +94,7 @@ typedef struct {
     X(event_create, cuEventCreate, cuda_event *event, unsigned flags)                              \
     X(event_destroy, cuEventDestroy_v2, cuda_event event)                                          \
     X(event_record, cuEventRecord, cuda_event event, cuda_stream stream)                           \
+    X(event_elapsed, cuEventElapsedTime, float *ms, cuda_event start, cuda_event end)              \
     X(launch, cuLaunchKernelEx, const cuda_launch *launch, cuda_function function,                 \
       void **parameters, void **extra)
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <sstream>
 
 // Each definition below must then match the table's own signature.
 #define DECLARE(member, symbol, ...) extern "C" cuda_result symbol(__VA_ARGS__);
@@ -83,6 +84,18 @@ FakeLaunch describe(const cuda_launch &config, const FakeFunction &function, voi
     return launch;
 }
 
+// Runs the module if it is "scripted NS STEP"; see fake_cuda.h.
+bool run_script(const cuda_launch &launch, const FakeFunction &function, void **parameters) {
+    std::istringstream script(function.ptx);
+    std::string word;
+    float ns = 0, step = 0;
+    if (!(script >> word >> ns >> step) || word != "scripted") return false;
+    float &first = *at<float>(*static_cast<cuda_address *>(parameters[0]));
+    static_cast<Timeline *>(launch.stream)->ns += std::llround(ns * (1 + first));
+    first += step + state.symbol;
+    return true;
+}
+
 } // namespace
 
 FakeCuda *fake_cuda() {
@@ -151,6 +164,7 @@ cuda_result cuModuleLoadDataEx(cuda_module *module, const void *image, unsigned 
         if (options[i] == CUDA_JIT_MAX_REGISTERS)
             function.attributes[CUDA_FUNCTION_REGISTERS] =
                 static_cast<int>(reinterpret_cast<size_t>(values[i]));
+    function.attributes.emplace(CUDA_FUNCTION_REGISTERS, 32);
     state.modules_loaded++;
     return create(module, function);
 }
@@ -162,6 +176,13 @@ cuda_result cuModuleUnload(cuda_module module) {
 cuda_result cuModuleGetFunction(cuda_function *function, cuda_module module, const char *name) {
     static_cast<FakeFunction *>(module)->name = name;
     return unless_it_fails([&] { *function = module; });
+}
+
+cuda_result cuModuleGetGlobal_v2(cuda_address *address, size_t *bytes, cuda_module,
+                                 const char *name) {
+    if (std::strcmp(name, "symbol") != 0) return planted_error;
+    *address = reinterpret_cast<cuda_address>(&state.symbol);
+    return unless_it_fails([&] { *bytes = sizeof state.symbol; });
 }
 
 cuda_result cuFuncGetAttribute(int *value, int attribute, cuda_function function) {
@@ -206,6 +227,10 @@ cuda_result cuMemcpyDtoH_v2(void *to, cuda_address from, size_t bytes) {
     return unless_it_fails([&] { std::memcpy(to, at<char>(from), bytes); });
 }
 
+cuda_result cuMemcpyDtoDAsync_v2(cuda_address to, cuda_address from, size_t bytes, cuda_stream) {
+    return unless_it_fails([&] { std::memcpy(at<char>(to), at<char>(from), bytes); });
+}
+
 cuda_result cuStreamCreateWithPriority(cuda_stream *stream, unsigned, int priority) {
     return create(stream, Timeline{priority});
 }
@@ -232,9 +257,15 @@ cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
         [&] { *static_cast<Timeline *>(event) = *static_cast<Timeline *>(stream); });
 }
 
+cuda_result cuEventElapsedTime(float *ms, cuda_event start, cuda_event end) {
+    const uint64_t ns = static_cast<Timeline *>(end)->ns - static_cast<Timeline *>(start)->ns;
+    return unless_it_fails([&] { *ms = static_cast<float>(ns) / 1e6F; });
+}
+
 cuda_result cuLaunchKernelEx(const cuda_launch *launch, cuda_function function, void **parameters,
                              void **) {
     return unless_it_fails([&] {
+        if (run_script(*launch, *static_cast<FakeFunction *>(function), parameters)) return;
         state.launches.push_back(
             describe(*launch, *static_cast<FakeFunction *>(function), parameters));
         run_ctas(state.launches.back().args, launch->grid[0] * launch->grid[1] * launch->grid[2],

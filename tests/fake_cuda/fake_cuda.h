@@ -1,5 +1,9 @@
 // A stand-in for libcuda.so.1. It says that it is an H100, keeps "device" memory on the host, and
 // runs each launch at once, one CTA to an SM, on a clock that only streams and events move.
+//
+// A module whose text is "scripted NS STEP" stands for a user's kernel. With x the first float of
+// its first buffer, it takes NS * (1 + x) nanoseconds and adds STEP, and the variable `symbol`, to
+// x.
 #pragma once
 
 extern "C" {
@@ -36,6 +40,7 @@ struct FakeCuda {
     int ctas_per_sm = 8;
 
     // What it may read.
+    float symbol = 0;
     int calls = 0;
     int live_handles = 0;
     int modules_loaded = 0;
