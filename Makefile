@@ -17,7 +17,7 @@ PUBLIC := -D_XOPEN_SOURCE=700 -Icmodel/include -Ikernels/include
 LDLIBS := -l:libyajl_s.a -l:libz.a -lm -ldl
 
 LIB_SOURCES := $(wildcard $(addprefix cmodel/,$(addsuffix /*.c,base check core gpu io sim)))
-CLI_SOURCES := $(wildcard driver/cli/*.c)
+CLI_SOURCES := $(wildcard driver/cli/*.c driver/verify/*.c)
 GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c driver/calibrate/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
@@ -32,6 +32,9 @@ $(BUILD)/cmodel/%.o $(BUILD)/lint/cmodel/%: INCLUDES := -Icmodel
 $(BUILD)/driver/%.o $(BUILD)/lint/driver/%: INCLUDES := -Idriver
 # The fit runs the simulator's own contention model, which is no public interface.
 $(BUILD)/driver/calibrate/%.o $(BUILD)/lint/driver/calibrate/%: INCLUDES := -Idriver -Icmodel
+# The regression and its commands use the stimulus, which is none either.
+$(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,verify/% cli/verify% cli/replay%)): \
+    INCLUDES := -Idriver -Icmodel
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(INCLUDES) $(CFLAGS) -MMD -MP -c $< -o $@

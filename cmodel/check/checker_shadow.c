@@ -22,6 +22,12 @@ shadow_register ctas_shadow_row(ctas_size size, uint32_t row) {
     }
 }
 
+const char *ctas_shadow_name(uint32_t row) {
+#define ROW_NAME(name, ...) #name,
+    static const char *const names[] = {CTAS_REGISTERS(ROW_NAME)};
+    return names[row];
+}
+
 ctas_status ctas_shadow_check_size(ctas_size size, ctas_error *error) {
     if (size.sms - 1 < CTAS_MAX_SMS && size.slots - 1 < CTAS_MAX_SLOTS &&
         size.kernels - 1 < CTAS_MAX_KERNELS)
@@ -52,4 +58,22 @@ bool ctas_shadow_access_is_legal(const ctas_shadow *shadow, const ctas_inputs *i
         return in->reg_data >= reg.least && in->reg_data <= reg.most;
     }
     return false;
+}
+
+void ctas_shadow_clock(ctas_shadow *shadow, const ctas_outputs *before, const ctas_inputs *in,
+                       const ctas_outputs *after) {
+    if (in->reset) {
+        ctas_shadow_reset(shadow, shadow->size);
+        return;
+    }
+    if (in->reg_valid && in->reg_write && ctas_shadow_access_is_legal(shadow, in))
+        shadow->reg[in->reg_address] = in->reg_data;
+    if (in->launch_valid && shadow_launch_is_legal(shadow, in)) {
+        shadow->live |= 1U << in->launch_kernel;
+        shadow->reg[CTAS_REG_KERNEL_TURN + in->launch_kernel] = in->launch_turn;
+    }
+    if (in->retire_valid) shadow->taken[in->retire_sm] &= ~(1U << in->retire_slot);
+    if (before->issue_valid && in->issue_ready)
+        shadow->taken[before->issue_sm] |= 1U << before->issue_slot % CTAS_MAX_SLOTS;
+    if (after->finish_valid) shadow->live &= ~(1U << after->finish_kernel % CTAS_MAX_KERNELS);
 }

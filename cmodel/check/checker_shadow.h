@@ -32,9 +32,14 @@ enum { CTAS_REGISTERS(SHADOW_COUNT_ROW) SHADOW_ROWS };
 
 /* Row 0 to SHADOW_ROWS - 1. */
 shadow_register ctas_shadow_row(ctas_size size, uint32_t row);
+const char *ctas_shadow_name(uint32_t row);
 
 ctas_status ctas_shadow_check_size(ctas_size size, ctas_error *error);
 void ctas_shadow_reset(ctas_shadow *shadow, ctas_size size);
+
+/* One edge: the outputs before it, the inputs at it, and the outputs after it. */
+void ctas_shadow_clock(ctas_shadow *shadow, const ctas_outputs *before, const ctas_inputs *in,
+                       const ctas_outputs *after);
 
 /* Each judges one channel's payload against the state before the edge. */
 bool ctas_shadow_access_is_legal(const ctas_shadow *shadow, const ctas_inputs *in);

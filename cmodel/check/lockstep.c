@@ -1,5 +1,5 @@
 /* The RTL and the C model as one dispatcher, which fails at the first output where they differ. */
-#include <ctas/dispatcher.h>
+#include "check/rtl.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,7 +10,8 @@ typedef struct {
     ctas_dispatcher *rtl;
 } pair;
 
-static ctas_status compare(const ctas_outputs *model, const ctas_outputs *rtl, ctas_error *error) {
+ctas_status ctas_rtl_compare(const ctas_outputs *model, const ctas_outputs *rtl,
+                             ctas_error *error) {
 #define COMPARE(port, bits)                                                                        \
     if (model->port != rtl->port)                                                                  \
         return ctas_fail(error, CTAS_FAILED, #port ": model %" PRIu32 ", rtl %" PRIu32,            \
@@ -26,7 +27,7 @@ static ctas_status clock_pair(ctas_dispatcher *self, const ctas_inputs *in, ctas
     if (status == CTAS_OK) status = both->rtl->clock(both->rtl, in, error);
     if (status != CTAS_OK) return status;
     self->out = both->rtl->out;
-    return compare(&both->model->out, &both->rtl->out, error);
+    return ctas_rtl_compare(&both->model->out, &both->rtl->out, error);
 }
 
 static void close_pair(ctas_dispatcher *self) {
@@ -49,7 +50,7 @@ ctas_status ctas_lockstep_open(ctas_dispatcher **dispatcher, ctas_dispatcher *rt
         .rtl = rtl};
 
     ctas_status status = ctas_model_open(&both->model, rtl->size, error);
-    if (status == CTAS_OK) status = compare(&both->model->out, &rtl->out, error);
+    if (status == CTAS_OK) status = ctas_rtl_compare(&both->model->out, &rtl->out, error);
     if (status != CTAS_OK) {
         close_pair(&both->base);
         return status;

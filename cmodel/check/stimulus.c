@@ -570,7 +570,8 @@ static void drive_by_mood(ctas_stimulus *s, const ctas_outputs *out) {
 static void drive_to_empty(ctas_stimulus *s, const ctas_outputs *out) {
     s->in.issue_ready = true;
     retire_one(s, out);
-    if (at_rate(s, s->mood.sample / 8)) drive_sample(s);
+    /* None once the GPU is empty, so that a dispatcher that hangs is left without input. */
+    if (s->running_count != 0 && at_rate(s, s->mood.sample / 8)) drive_sample(s);
     enable_an_sm_if_stopped(s, out);
 }
 

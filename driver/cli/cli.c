@@ -15,9 +15,13 @@
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error) {
     *operands = (cli_operands){0};
-    const char *letters = ":h";
-    for (const struct option *known = options; known->name != NULL; known++)
-        if (strcmp(known->name, "output") == 0) letters = ":ho:";
+    bool output = false, jobs = false;
+    for (const struct option *known = options; known->name != NULL; known++) {
+        output |= strcmp(known->name, "output") == 0;
+        jobs |= strcmp(known->name, "jobs") == 0;
+    }
+    char letters[8];
+    snprintf(letters, sizeof letters, ":h%s%s", output ? "o:" : "", jobs ? "j:" : "");
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         const char *word = argv[optind - 1];
@@ -51,6 +55,24 @@ ctas_status cli_number(const char *flag, const char *text, uint32_t most, uint32
                          "%s is \"%s\", but must be a whole number from 0 to %" PRIu32, flag, text,
                          most);
     *number = (uint32_t)value;
+    return CTAS_OK;
+}
+
+ctas_status cli_jobs(const char *text, uint32_t *jobs, ctas_error *error) {
+    enum { MOST_JOBS = 1024 };
+    if (cli_number("-j", text, MOST_JOBS, jobs, error) == CTAS_OK && *jobs != 0) return CTAS_OK;
+    return ctas_fail(error, CTAS_BAD_INPUT, "-j is \"%s\", but must be from 1 to %d", text,
+                     MOST_JOBS);
+}
+
+ctas_status cli_shard(const char *text, uint32_t *index, uint32_t *count, ctas_error *error) {
+    char first[12] = "", second[12] = "", more = 0;
+    if (sscanf(text, "%11[0-9]/%11[0-9]%c", first, second, &more) != 2 ||
+        cli_number("--shard", second, UINT32_MAX, count, error) != CTAS_OK ||
+        cli_number("--shard", first, *count, index, error) != CTAS_OK || *index == 0)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "--shard is \"%s\", but must be I/N with I from 1 to N", text);
+    --*index;
     return CTAS_OK;
 }
 

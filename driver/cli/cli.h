@@ -13,6 +13,8 @@ ctas_status cli_occupancy(int argc, char **argv, ctas_error *error);
 ctas_status cli_compare(int argc, char **argv, ctas_error *error);
 ctas_status cli_calibrate(int argc, char **argv, ctas_error *error);
 ctas_status cli_list(int argc, char **argv, ctas_error *error);
+ctas_status cli_verify(int argc, char **argv, ctas_error *error);
+ctas_status cli_replay(int argc, char **argv, ctas_error *error);
 ctas_status cli_gpu(int argc, char **argv, ctas_error *error);
 
 /* Takes one option: the `val` of its row in the table, and its value or NULL. */
@@ -25,13 +27,19 @@ typedef struct {
 } cli_operands;
 
 /* Parses a command line, once per process. `options` holds {"help", no_argument, NULL, 'h'} and
-   ends with a row of zeros. The only short options are -h, and -o for "output". */
+   ends with a row of zeros. The only short options are -h, -o for "output" and -j for "jobs". */
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error);
 
 /* A whole number from 0 to `most`, given as the value of `flag`. */
 ctas_status cli_number(const char *flag, const char *text, uint32_t most, uint32_t *number,
                        ctas_error *error);
+
+/* The value of -j, which is at least 1. */
+ctas_status cli_jobs(const char *text, uint32_t *jobs, ctas_error *error);
+
+/* The value of --shard: I/N, with I from 1 to N. `index` counts from 0. */
+ctas_status cli_shard(const char *text, uint32_t *index, uint32_t *count, ctas_error *error);
 
 /* Reads the files side by side and prints the readers' notes. The caller frees the workload, which
    is NULL on failure. */

@@ -15,6 +15,8 @@ static const struct {
     {"compare", cli_compare, "the model against recordings of a real GPU"},
     {"calibrate", cli_calibrate, "fit a GPU file to a capture"},
     {"list", cli_list, "the GPUs, keys, policies and kernel profiles"},
+    {"verify", cli_verify, "random regression of the RTL, or of another dispatcher"},
+    {"replay", cli_replay, "repeat a failure of verify, shrink it and write its wave"},
     {"gpu", cli_gpu, "run on the real GPU"},
 };
 

@@ -83,3 +83,15 @@ void cli_print_name(const char *name, int width) {
     }
     printf("%-*s", width - shown, cut ? "..." : "");
 }
+
+void cli_print_quoted(const char *word, FILE *file) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
+    const char *quote = word[strspn(word, plain)] != '\0' ? "'" : "";
+    fputs(quote, file);
+    for (const char *c = word; *c != '\0'; c++) {
+        if (*c == '\'') fputs("'\\'", file);
+        fputc(*c, file);
+    }
+    fputs(quote, file);
+}

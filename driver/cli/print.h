@@ -4,6 +4,7 @@
 
 #include <ctas/error.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <yajl/yajl_gen.h>
 
 /* Starts a JSON object on stdout. cli_json_end ends it. */
@@ -22,5 +23,8 @@ void cli_print_name(const char *name, int width);
 
 /* The width that cli_print_name needs for all of the name. */
 int cli_name_width(const char *name);
+
+/* One word as a shell would need it. */
+void cli_print_quoted(const char *word, FILE *file);
 
 #endif

@@ -1,4 +1,5 @@
 /* `ctas run` */
+#include "cli/print.h"
 #include "cli/report.h"
 #include "cli/simulate.h"
 
@@ -56,21 +57,15 @@ static ctas_status open_backend(const char *name, ctas_dispatcher **dispatcher, 
 
 /* Adds the command line to the message, quoted for a shell. A run repeats bit for bit. */
 static void add_command(ctas_error *error, int argc, char **argv) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:";
-    ctas_fail(error, CTAS_FAILED, "%s; to repeat it: ctas", error->message);
+    error->message[sizeof error->message - 1] = '\0';
+    FILE *message = fmemopen(error->message, sizeof error->message - 1, "a");
+    if (message == NULL) return;
+    fputs("; to repeat it: ctas", message);
     for (int i = 0; i < argc; i++) {
-        const char *quote = argv[i][strspn(argv[i], plain)] != '\0' ? "'" : "";
-        ctas_fail(error, CTAS_FAILED, "%s %s", error->message, quote);
-        for (const char *rest = argv[i]; *rest != '\0';) {
-            const size_t length = strcspn(rest, "'");
-            const bool more = rest[length] != '\0';
-            ctas_fail(error, CTAS_FAILED, "%s%.*s%s", error->message, (int)length, rest,
-                      more ? "'\\''" : "");
-            rest += length + more;
-        }
-        ctas_fail(error, CTAS_FAILED, "%s%s", error->message, quote);
+        fputc(' ', message);
+        cli_print_quoted(argv[i], message);
     }
+    fclose(message);
 }
 
 static ctas_status simulate(const run_options *options, const cli_job *job, ctas_result **result,

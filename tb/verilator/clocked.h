@@ -2,16 +2,21 @@
 #pragma once
 
 #include <verilated.h>
+#if VM_TRACE
+#include <verilated_fst_c.h>
+#endif
 
 #include <cstring>
 
-// State that reset leaves alone starts as noise, the same in every run, so that lockstep notices
-// if it is ever read.
+// State that reset leaves alone starts as noise, so that lockstep notices if it is ever read.
 struct NoisyContext : VerilatedContext {
-    NoisyContext() {
+    explicit NoisyContext(uint32_t noise) {
         threads(1);
-        randReset(2);
-        randSeed(1);
+        randReset(noise < 2 ? static_cast<int>(noise) : 2);
+        randSeed(static_cast<int>(noise));
+#if VM_TRACE
+        traceEverOn(true);
+#endif
     }
 };
 
@@ -20,17 +25,34 @@ template <typename Module> struct Clocked {
     NoisyContext context;
     Module rtl{&context};
 
-    Clocked() {
+    explicit Clocked(uint32_t noise) : context(noise) {
         rtl.reset_i = 1;
         edge();
     }
 
     void edge() {
-        rtl.clk_i = 0;
-        rtl.eval();
-        rtl.clk_i = 1;
-        rtl.eval();
+        for (const bool level : {false, true}) {
+            rtl.clk_i = level;
+            rtl.eval();
+#if VM_TRACE
+            if (wave.isOpen()) wave.dump(time_ns);
+            time_ns += half_cycle_ns;
+#endif
+        }
     }
+
+#if VM_TRACE
+    static constexpr uint64_t half_cycle_ns = 5;
+    VerilatedFstC wave;
+    uint64_t time_ns = 0;
+
+    bool trace(const char *path, uint64_t cycle) {
+        time_ns = 2 * half_cycle_ns * cycle;
+        rtl.trace(&wave, 99);
+        wave.open(path);
+        return wave.isOpen();
+    }
+#endif
 };
 
 // Verilator gives a port an integer or an array of words, by its width. Either way, its bytes are

@@ -10,7 +10,8 @@ namespace {
 struct Dispatcher : ctas_dispatcher {
     Clocked<Vtop> top;
 
-    Dispatcher() : ctas_dispatcher{{RTL_SMS, RTL_SLOTS, RTL_KERNELS}, {}, clock_rtl, close_rtl} {
+    explicit Dispatcher(uint32_t noise)
+        : ctas_dispatcher{{RTL_SMS, RTL_SLOTS, RTL_KERNELS}, {}, clock_rtl, close_rtl}, top(noise) {
         read_outputs();
     }
 
@@ -42,15 +43,23 @@ struct Dispatcher : ctas_dispatcher {
     }
 };
 
-ctas_dispatcher *open_rtl() {
+ctas_dispatcher *open_rtl(uint32_t noise) {
     try {
-        return new Dispatcher;
+        return new Dispatcher(noise);
     } catch (const std::bad_alloc &) {
         return nullptr;
     }
 }
 
+#if VM_TRACE
+bool trace_rtl(ctas_dispatcher *base, const char *path, uint64_t cycle) {
+    return static_cast<Dispatcher *>(base)->top.trace(path, cycle);
+}
+#else
+constexpr auto trace_rtl = nullptr;
+#endif
+
 } // namespace
 
-extern "C"
-    [[gnu::visibility("default")]] const ctas_rtl_library ctas_verilated = {CTAS_RTL_ABI, open_rtl};
+extern "C" [[gnu::visibility("default")]] const ctas_rtl_library ctas_verilated = {
+    CTAS_RTL_ABI, open_rtl, trace_rtl};

@@ -1,6 +1,7 @@
 #include "monitor.h"
 
 #include "Vtop.h"
+#include "check/rtl.h"
 #include "clocked.h"
 
 namespace {
@@ -14,7 +15,7 @@ uint64_t pack(const bool *flags) {
 }
 
 struct Monitor : RtlMonitor {
-    Clocked<Vtop> top;
+    Clocked<Vtop> top{CTAS_RTL_USUAL_NOISE};
 
     Monitor() {
         sms = RTL_SMS;

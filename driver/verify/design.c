@@ -1,0 +1,54 @@
+#include "verify/design.h"
+
+#include "check/checker_shadow.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+ctas_status verify_design_load(verify_design *design, const char *path, bool checker_only,
+                               ctas_error *error) {
+    *design = (verify_design){.checker_only = checker_only};
+    /* Without a slash, dlopen would search the system's folders and not this one. */
+    const char *folder = strchr(path, '/') == NULL ? "./" : "";
+    if ((size_t)snprintf(design->path, sizeof design->path, "%s%s", folder, path) >=
+        sizeof design->path)
+        return ctas_fail(error, CTAS_BAD_INPUT, "the library's path is too long");
+    const ctas_status status = ctas_rtl_load(&design->library, design->path, error);
+    if (status != CTAS_OK) return status;
+
+    ctas_dispatcher *probe = design->library->open(CTAS_RTL_USUAL_NOISE);
+    if (probe == NULL) return ctas_fail(error, CTAS_FAILED, "%s: out of memory", path);
+    design->size = probe->size;
+    probe->close(probe);
+    ctas_error cause;
+    if (ctas_shadow_check_size(design->size, &cause) != CTAS_OK)
+        return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", path, cause.message);
+    return CTAS_OK;
+}
+
+verify_size_name verify_name_size(ctas_size size) {
+    verify_size_name name;
+    snprintf(name.text, sizeof name.text, "%" PRIu32 "x%" PRIu32 "x%" PRIu32, size.sms, size.slots,
+             size.kernels);
+    return name;
+}
+
+static bool parse_dimension(const char **text, char after, uint32_t *value) {
+    char *end = NULL;
+    const unsigned long number = strtoul(*text, &end, 10);
+    if (!isdigit((unsigned char)**text) || *end != after || number > UINT16_MAX) return false;
+    *value = (uint32_t)number;
+    *text = end + 1;
+    return true;
+}
+
+bool verify_parse_size(const char *text, ctas_size *size) {
+    ctas_error ignored;
+    *size = (ctas_size){0};
+    return parse_dimension(&text, 'x', &size->sms) && parse_dimension(&text, 'x', &size->slots) &&
+           parse_dimension(&text, '\0', &size->kernels) &&
+           ctas_shadow_check_size(*size, &ignored) == CTAS_OK;
+}
