@@ -21,3 +21,5 @@ test-icarus: $(ICARUS)/source.log
 
 test-netlist: $(ICARUS)/source.log $(ICARUS)/netlist.log
 	diff $^
+
+include tb/icarus/chip.mk

@@ -1,0 +1,21 @@
+// Written by `make file-list`. Set CTAS_RTL to this folder.
++incdir+${CTAS_RTL}
+${CTAS_RTL}/ctas_pkg.sv
+${CTAS_RTL}/ctas_apb.sv
+${CTAS_RTL}/ctas_credits.sv
+${CTAS_RTL}/ctas_dispatcher.sv
+${CTAS_RTL}/ctas_first.sv
+${CTAS_RTL}/ctas_footprint.sv
+${CTAS_RTL}/ctas_kernels.sv
+${CTAS_RTL}/ctas_least.sv
+${CTAS_RTL}/ctas_monitor.sv
+${CTAS_RTL}/ctas_narrow.sv
+${CTAS_RTL}/ctas_order.sv
+${CTAS_RTL}/ctas_pick.sv
+${CTAS_RTL}/ctas_planes.sv
+${CTAS_RTL}/ctas_registers.sv
+${CTAS_RTL}/ctas_resources.sv
+${CTAS_RTL}/ctas_retire_arbiter.sv
+${CTAS_RTL}/ctas_slots.sv
+${CTAS_RTL}/ctas_throttle.sv
+${CTAS_RTL}/ctas_turns.sv
