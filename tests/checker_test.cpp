@@ -52,12 +52,17 @@ class Model {
 
 // Clocks `dispatcher` at random, and drains it after each stretch. Returns the first complaint.
 template <class Dispatcher>
-std::string run(Dispatcher &&dispatcher, ctas_size size, uint64_t seed, int stretches, int cycles) {
+std::string run(Dispatcher &&dispatcher, ctas_size size, uint64_t seed, int stretches, int cycles,
+                const ctas_design *design = nullptr) {
     ctas_error error;
     ctas_stimulus *stimulus = nullptr;
     if (ctas_stimulus_open(&stimulus, size, seed, &error) != CTAS_OK) return error.message;
     Owned<ctas_stimulus> owner(stimulus, ctas_stimulus_close);
     Owned<ctas_checker> checker = open_checker(size);
+    if (design != nullptr) {
+        if (ctas_checker_describe(checker.get(), design, &error) != CTAS_OK) return error.message;
+        ctas_stimulus_describe(stimulus, design);
+    }
     ctas_outputs out = {};
     out.quiet = true;
     for (int stretch = 0; stretch < stretches; stretch++) {
@@ -299,6 +304,98 @@ TEST(Checker, CatchesAModelThatMishearsItsInputs) {
         }
         EXPECT_TRUE(contains(messages, std::string("\n") + fault.first));
     }
+}
+
+// ---- Designs with a part of the contract ----
+
+ctas_design with_features(uint32_t features) {
+    ctas_design design = {};
+    design.features = features;
+    return design;
+}
+
+// Each edit makes of the model a design without the feature, which passes only if it says so.
+TEST(Design, EachFeatureCanBeLeftOut) {
+    using In = ctas_inputs &;
+    auto ignores = [](uint32_t address) {
+        return [=](In in) { in.reg_valid &= in.reg_address != address; };
+    };
+    const struct {
+        uint32_t feature;
+        std::function<void(In)> apply;
+        uint32_t in_the_way = 0; // of the edit, and so left out of both runs
+    } edits[] = {
+        {CTAS_HAS_PRIORITY, [](In in) { in.launch_priority = 0; }},
+        {CTAS_HAS_AGE, [](In in) { in.launch_priority = in.launch_kernel; }, CTAS_HAS_PRIORITY},
+        {CTAS_HAS_DEPENDENCIES, [](In in) { in.launch_after = 0; }},
+        {CTAS_HAS_PACKING,
+         [](In in) {
+             in.launch_shared =
+                 in.launch_shared <= in.launch_carveout ? in.launch_carveout : in.launch_shared;
+         }},
+        {CTAS_HAS_CARVEOUT, [](In in) { in.launch_carveout = 1824; }, CTAS_HAS_CAPACITIES},
+        {CTAS_HAS_CLUSTERS, [](In in) { in.launch_cluster = 0; }},
+        {CTAS_HAS_CREDITS, [](In in) { in.launch_credits = false; }},
+        {CTAS_HAS_SLICES, ignores(CTAS_REG_SLICES)},
+        {CTAS_HAS_THROTTLE, ignores(CTAS_REG_THROTTLE)},
+        {CTAS_HAS_PLACEMENT, ignores(CTAS_REG_SM_RANK + 1)},
+        {CTAS_HAS_SM_ENABLE, ignores(CTAS_REG_SM_ENABLE + 1)},
+        {CTAS_HAS_CAPACITIES, ignores(CTAS_REG_SLOT_COUNT)},
+        {CTAS_HAS_READS, [](In in) { in.reg_valid &= in.reg_write; }},
+        {CTAS_HAS_FAULTS, [](In in) { in.launch_valid &= in.launch_warps != 0; }},
+    };
+    const ctas_size size = {5, 4, 4};
+    for (const auto &edit : edits) {
+        SCOPED_TRACE(edit.feature);
+        auto verdict = [&](uint32_t features) {
+            Model model(size);
+            auto lacking = [&](ctas_inputs in) {
+                edit.apply(in);
+                return model(in);
+            };
+            const ctas_design design = with_features(features);
+            return run(lacking, size, 1, 10, 10000, &design);
+        };
+        EXPECT_EQ(verdict(CTAS_HAS_ALL & ~edit.in_the_way & ~edit.feature), "");
+        EXPECT_NE(verdict(CTAS_HAS_ALL & ~edit.in_the_way), "");
+    }
+}
+
+TEST(Design, TheStimulusKeepsToItsCapacities) {
+    const ctas_size size = {3, 4, 3};
+    ctas_design design = with_features(0);
+    design.most_ctas = 7;
+    design.warps = 10;
+    Model model(size);
+    uint32_t most_ctas = 0, most_warps = 0, extras = 0;
+    auto watched = [&](ctas_inputs in) {
+        if (in.reset) return model(in);
+        extras |= in.reg_valid | in.sample_valid;
+        if (in.launch_valid) {
+            most_ctas = std::max(most_ctas, in.launch_ctas);
+            most_warps = std::max<uint32_t>(most_warps, in.launch_warps);
+            extras |= in.launch_regs | in.launch_shared | in.launch_barriers | in.launch_cluster;
+        }
+        in.launch_warps = 63; // one CTA fills an SM of the model
+        return model(in);
+    };
+    EXPECT_EQ(run(watched, size, 1, 4, 5000, &design), "");
+    EXPECT_EQ(most_ctas, 7U);
+    EXPECT_EQ(most_warps, 10U);
+    EXPECT_EQ(extras, 0U);
+}
+
+TEST(Design, ADescriptionOutOfRangeIsRefused) {
+    const ctas_size size = {1, 1, 1};
+    ctas_design design = with_features(CTAS_HAS_ALL + 1);
+    EXPECT_TRUE(contains(run(Model(size), size, 1, 1, 1, &design), "an unknown bit"));
+    design = with_features(0);
+    design.regs = 512;
+    EXPECT_EQ(run(Model(size), size, 1, 1, 1, &design),
+              "the design gives regs, and so must give warps");
+    design.warps = 1;
+    EXPECT_EQ(run(Model(size), size, 1, 1, 1, &design),
+              "the design's regs is 512, and can be at most 511");
 }
 
 TEST(Stimulus, RepeatsForOneSeedAndDiffersForAnother) {
@@ -743,6 +840,31 @@ TEST_F(Rules, TheFaultPortShowsTheFirstIllegalInputAndNothingElse) {
     write(CTAS_REG_FAULT, 0);
     go_quiet();
     expect("fault: the port shows REGISTER, and the inputs call for NONE");
+}
+
+TEST_F(Rules, WithoutAnOrderOfAgeItMayWaitForAnyKernelButNotForNone) {
+    ctas_error error;
+    const ctas_design design = with_features(CTAS_HAS_PACKING);
+    ASSERT_EQ(ctas_checker_describe(checker.get(), &design, &error), CTAS_OK);
+    launch(0, 1);
+    in.launch_regs = 511; // fits no SM
+    launch(1, 1);
+    go_quiet();
+    expect("");
+    launch(0, 1);
+    launch(1, 1);
+    go_quiet();
+    EXPECT_TRUE(contains(complaint, "idle: kernel 1, CTA 0, SM 0"));
+}
+
+TEST_F(Rules, ADesignWithoutFaultsMustNotBeGivenAnIllegalInput) {
+    ctas_error error;
+    const ctas_design design = with_features(0);
+    ASSERT_EQ(ctas_checker_describe(checker.get(), &design, &error), CTAS_OK);
+    in.launch_shared = 9; // legal, since it has no carve-out to exceed
+    launch(0, 1);
+    retire(0, 0);
+    expect("input: the testbench gave an illegal RETIRE, and the design lacks HAS_FAULTS");
 }
 
 TEST_F(Rules, AReadGivesWhatWasWritten) {

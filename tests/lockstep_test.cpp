@@ -5,6 +5,7 @@
 
 #include <ctas/checker.h>
 
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -98,6 +99,77 @@ TEST(Lockstep, AgreesOnFifteenSms) {
 
 TEST(Lockstep, AgreesAtFullSize) {
     expect_agreement(full_library());
+}
+
+// ---- Illegal inputs ----
+
+// The RTL gets random inputs, and a twin the same without the illegal ones.
+class IllegalInputs : public testing::Test {
+  protected:
+    void expect_no_trace(uint32_t features) {
+        const std::string library = built_path("verilated/dispatcher_3x4x3.so");
+        SKIP_WITHOUT(library);
+        auto hit = opened(ctas_rtl_open, library.c_str());
+        auto twin = opened(ctas_rtl_open, library.c_str());
+        auto stimulus = opened(ctas_stimulus_open, hit->size, 1);
+        auto checker = opened(ctas_checker_open, hit->size);
+        ctas_design design = {};
+        design.features = features;
+        ctas_stimulus_describe(stimulus.get(), &design);
+        ctas_error error;
+        for (unsigned cycle = 0; cycle < 200000; cycle++) {
+            ctas_inputs in = *ctas_stimulus_next(stimulus.get(), &hit->out);
+            if (!in.reg_write && in.reg_address == CTAS_REG_FAULT) in.reg_valid = false;
+            const uint32_t illegal = ctas_checker_illegal(checker.get(), &in);
+            const ctas_inputs spared = without(in, illegal);
+            hit->clock(hit.get(), &in, &error);
+            twin->clock(twin.get(), &spared, &error);
+            // The checker has the rule for the sticky fault.
+            ASSERT_EQ(ctas_checker_clock(checker.get(), &in, &hit->out, &error), CTAS_OK)
+                << error.message;
+            ASSERT_EQ(twin->out.fault, CTAS_FAULT_NONE);
+            ASSERT_EQ(difference(hit->out, twin->out), "") << "cycle " << cycle;
+        }
+        for (unsigned code : {CTAS_FAULT_REGISTER, CTAS_FAULT_LAUNCH, CTAS_FAULT_RETIRE})
+            EXPECT_GT(withheld[code], 500U) << code;
+    }
+
+    bool stand_in = false; // the twin clears its fault, which is NONE, in place of an illegal input
+
+  private:
+    ctas_inputs without(ctas_inputs in, uint32_t illegal) {
+        for (unsigned code = 0; code < withheld.size(); code++)
+            withheld[code] += illegal >> code & 1;
+        in.reg_valid &= !(illegal >> CTAS_FAULT_REGISTER & 1);
+        in.launch_valid &= !(illegal >> CTAS_FAULT_LAUNCH & 1);
+        in.retire_valid &= !(illegal >> CTAS_FAULT_RETIRE & 1);
+        if (!stand_in || illegal == 0 || in.reg_valid) return in;
+        in.reg_valid = in.reg_write = true;
+        in.reg_address = CTAS_REG_FAULT;
+        in.reg_data = 0;
+        return in;
+    }
+
+    static std::string difference(ctas_outputs hit, const ctas_outputs &twin) {
+        hit.fault = twin.fault;
+        hit.quiet = twin.quiet;
+#define DIFFERS(port, bits)                                                                        \
+    if (hit.port != twin.port) return #port;
+        CTAS_OUTPUT_PORTS(DIFFERS)
+        return "";
+    }
+
+    std::array<unsigned, CTAS_FAULT_RETIRE + 1> withheld = {};
+};
+
+TEST_F(IllegalInputs, ChangeNothingButTheFault) {
+    expect_no_trace(CTAS_HAS_ALL & ~(CTAS_HAS_SLICES | CTAS_HAS_CLUSTERS));
+}
+
+// Any input makes the dispatcher try a kernel again that it had passed over.
+TEST_F(IllegalInputs, WithSlicesAndClustersDoNoMoreThanAnInputThatChangesNothing) {
+    stand_in = true;
+    expect_no_trace(CTAS_HAS_ALL);
 }
 
 // Mostly short windows, which may change at any time, and stretches with nothing to count.

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void reset(ctas_checker *c, ctas_size size) {
+static void reset(ctas_checker *c, ctas_size size, ctas_design design) {
     memset(c, 0, sizeof *c);
+    c->design = design;
     ctas_shadow_reset(&c->shadow, size);
+    ctas_design_preset(&design, &c->shadow);
     ctas_checker_derive_limits(c);
     c->now = c->settled = c->known = 1; /* so that a time of 0 means long ago */
 }
@@ -17,7 +19,7 @@ ctas_status ctas_checker_open(ctas_checker **checker, ctas_size size, ctas_error
     if (status != CTAS_OK) return status;
     ctas_checker *c = aligned_alloc(CACHE_LINE, sizeof *c);
     if (c == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory for the checker");
-    reset(c, size);
+    reset(c, size, CTAS_WHOLE_CONTRACT);
     c->before.quiet = true;
     *checker = c;
     return CTAS_OK;
@@ -27,7 +29,22 @@ void ctas_checker_close(ctas_checker *checker) {
     free(checker);
 }
 
+ctas_status ctas_checker_describe(ctas_checker *c, const ctas_design *design, ctas_error *error) {
+    ctas_status status = ctas_design_check(design, error);
+    if (status != CTAS_OK) return status;
+    reset(c, c->shadow.size, *design);
+    c->before.quiet = true;
+    return CTAS_OK;
+}
+
 /* ---- Inputs ---- */
+
+uint32_t ctas_checker_illegal(const ctas_checker *c, const ctas_inputs *in) {
+    if (in->reset) return 0;
+    ctas_inputs heard = *in;
+    ctas_design_trim_launch(&c->design, &c->shadow, &heard);
+    return ctas_design_illegal(&c->shadow, &heard);
+}
 
 static inline void book_retire(ctas_checker *c, const ctas_inputs *in) {
     c->shadow.taken[in->retire_sm] &= ~(1U << in->retire_slot);
@@ -61,11 +78,17 @@ static void book_fault(ctas_checker *c, uint8_t code) {
     if (c->fault == CTAS_FAULT_NONE) c->fault = code;
 }
 
+APART static bool book_launch(ctas_checker *c, const ctas_inputs *in) {
+    ctas_inputs heard = *in;
+    ctas_design_trim_launch(&c->design, &c->shadow, &heard);
+    return ctas_checker_book_launch(c, &heard);
+}
+
 /* In the order of the fault codes, and an access before the launch that it must not see. */
 static void book_inputs(ctas_checker *c, const ctas_inputs *in) {
     c->stale_faults |= (uint8_t)(1U << c->fault);
     if (in->reg_valid && !ctas_checker_book_access(c, in)) book_fault(c, CTAS_FAULT_REGISTER);
-    if (in->launch_valid && !ctas_checker_book_launch(c, in)) book_fault(c, CTAS_FAULT_LAUNCH);
+    if (in->launch_valid && !book_launch(c, in)) book_fault(c, CTAS_FAULT_LAUNCH);
     if (in->retire_valid && shadow_retire_is_legal(&c->shadow, in))
         book_retire(c, in);
     else if (in->retire_valid)
@@ -75,8 +98,21 @@ static void book_inputs(ctas_checker *c, const ctas_inputs *in) {
 
 /* ---- Outputs ---- */
 
+/* Only the whole contract promises that a payload stands still while it is not valid. */
+static void hide_idle_payloads(ctas_outputs *out, const ctas_outputs *was) {
+    if (!out->finish_valid) out->finish_kernel = was->finish_kernel;
+    if (out->issue_valid) return;
+    out->issue_sm = was->issue_sm;
+    out->issue_slot = was->issue_slot;
+    out->issue_kernel = was->issue_kernel;
+    out->issue_cta = was->issue_cta;
+}
+
 APART static ctas_status check_unchanged(const ctas_checker *c, const ctas_outputs *out,
                                          ctas_error *error) {
+    ctas_outputs shown = *out;
+    if (c->design.features != CTAS_HAS_ALL) hide_idle_payloads(&shown, &c->before);
+    out = &shown;
 #define UNCHANGED(name, bits)                                                                      \
     if (out->name != c->before.name)                                                               \
         return ctas_fail(error, CTAS_FAILED, "quiet: %s went from %u to %u without input", #name,  \
@@ -129,6 +165,10 @@ static const char *fault_name(uint32_t code) {
 /* Until the dispatcher is quiet, the port may lag. */
 COLD static ctas_status check_other_fault(const ctas_checker *c, const ctas_outputs *out,
                                           ctas_error *error) {
+    if (c->fault != CTAS_FAULT_NONE && !(c->design.features & CTAS_HAS_FAULTS))
+        return ctas_fail(error, CTAS_FAILED,
+                         "input: the testbench gave an illegal %s, and the design lacks HAS_FAULTS",
+                         fault_name(c->fault));
     if (!out->quiet && out->fault <= CTAS_FAULT_RETIRE && (c->stale_faults >> out->fault & 1))
         return CTAS_OK;
     return ctas_fail(error, CTAS_FAILED, "fault: the port shows %s, and the inputs call for %s",
@@ -160,7 +200,7 @@ APART static ctas_status any_edge(ctas_checker *c, const ctas_inputs *in, const 
                                   ctas_error *error) {
     const ctas_outputs *before = &c->before;
     if (in->reset)
-        reset(c, c->shadow.size);
+        reset(c, c->shadow.size, c->design);
     else if (before->quiet && !has_input(c, in))
         return check_unchanged(c, out, error);
     else

@@ -72,6 +72,19 @@ COLD static ctas_status idle_with_work(const ctas_checker *c, uint32_t id, ctas_
                      kernel->cluster > 1 ? ", and its group the whole cluster" : "");
 }
 
+/* Without an order of age, it may be waiting for any of the most urgent kernels. */
+static ctas_status prove_any_blocked(ctas_checker *c, ctas_error *error) {
+    uint32_t id = 0;
+    for (uint32_t rest = c->ready; rest != 0; rest &= rest - 1) {
+        if (c->ready & c->kernels[lowest_bit(rest)].more_urgent) continue;
+        id = lowest_bit(rest);
+        look_at_every_sm(c, id);
+        c->idle.changed_count = 0;
+        if (c->idle.groups_with_enough == 0) return CTAS_OK;
+    }
+    return idle_with_work(c, id, error);
+}
+
 APART static ctas_status prove_idle(ctas_checker *c, ctas_error *error) {
     if (c->cluster.count != 0)
         return ctas_fail(error, CTAS_FAILED,
@@ -79,6 +92,7 @@ APART static ctas_status prove_idle(ctas_checker *c, ctas_error *error) {
                          c->cluster.kernel, c->cluster.count,
                          c->kernels[c->cluster.kernel].cluster);
     if (c->ready == 0) return CTAS_OK;
+    if (!(c->design.features & CTAS_HAS_AGE)) return prove_any_blocked(c, error);
     uint32_t id = head_kernel(c);
     c->idle.ready = c->ready;
     c->idle.kernel = id;

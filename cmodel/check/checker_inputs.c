@@ -16,7 +16,8 @@ void ctas_checker_derive_limits(ctas_checker *c) {
         throttle == CTAS_THROTTLE_STATIC ? reg[CTAS_REG_STATIC_LIMIT] : c->shadow.size.slots;
     for (uint32_t count = limit + 1; count <= c->limit; count++) c->limit_until[count] = c->now;
     c->limit = limit;
-    c->assured = throttle == CTAS_THROTTLE_CONTENTION ? 1 : limit;
+    bool packs = c->design.features & CTAS_HAS_PACKING;
+    c->assured = throttle == CTAS_THROTTLE_CONTENTION || !packs ? 1 : limit;
 }
 
 static bool is_per_sm(uint32_t address, uint32_t base) {

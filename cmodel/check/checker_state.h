@@ -6,7 +6,7 @@
 #ifndef CTAS_CHECK_CHECKER_STATE_H
 #define CTAS_CHECK_CHECKER_STATE_H
 
-#include "check/checker_shadow.h"
+#include "check/checker_design.h"
 
 #include <ctas/checker.h>
 
@@ -118,6 +118,7 @@ struct ctas_checker {
     idle_proof idle;
     checked_kernel kernels[CTAS_MAX_KERNELS];
     ctas_shadow shadow;
+    ctas_design design;
     uint32_t spent[CTAS_MAX_KERNELS][CTAS_MAX_SMS]; /* local credits; never above `local` */
 };
 

@@ -6,7 +6,7 @@
    under every compiler. */
 #include "check/stimulus.h"
 
-#include "check/checker_shadow.h"
+#include "check/checker_design.h"
 
 #include <stdlib.h>
 
@@ -42,6 +42,7 @@ struct ctas_stimulus {
     uint64_t random;
     ctas_inputs in;
     ctas_shadow shadow;
+    ctas_design design;
     mood mood;
     uint32_t phase_left, drought_left, burst_left, idle_left; /* cycles */
     bool draining;                                            /* at the caller's wish */
@@ -187,7 +188,7 @@ static void choose_mood(ctas_stimulus *s) {
     m->gusty = one_in(s, 2);
     m->patient = one_in(s, 3);
     m->garbage = one_in(s, 2);
-    m->reckless = one_in(s, 12);
+    m->reckless = one_in(s, 12) && (s->design.features & CTAS_HAS_FAULTS);
     m->curve =
         (progress_curve)ONE_OF(s, CURVE_PEAK, CURVE_PEAK, CURVE_FLAT, CURVE_RISING, CURVE_NOISE);
     m->knee = between(s, 0, s->shadow.size.slots / 2 + 1);
@@ -218,6 +219,7 @@ static void begin_phase(ctas_stimulus *s, bool rebuild) {
 
 static void forget_everything(ctas_stimulus *s) {
     ctas_shadow_reset(&s->shadow, s->shadow.size);
+    ctas_design_preset(&s->design, &s->shadow);
     s->running_count = s->backlog = 0;
     s->doomed = s->emptying = false;
     begin_phase(s, !one_in(s, 4));
@@ -611,6 +613,7 @@ const ctas_inputs *ctas_stimulus_next(ctas_stimulus *s, const ctas_outputs *out)
         drive_to_empty(s, out);
     else
         drive_by_mood(s, out);
+    ctas_design_restrict(&s->design, &s->shadow, in);
     remember(s, out);
     return in;
 }
@@ -631,9 +634,15 @@ ctas_status ctas_stimulus_open(ctas_stimulus **stimulus, ctas_size size, uint64_
     if (s == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory for the stimulus");
     s->random = seed;
     s->shadow.size = size;
+    s->design = CTAS_WHOLE_CONTRACT;
     forget_everything(s);
     *stimulus = s;
     return CTAS_OK;
+}
+
+void ctas_stimulus_describe(ctas_stimulus *stimulus, const ctas_design *design) {
+    stimulus->design = *design;
+    forget_everything(stimulus);
 }
 
 void ctas_stimulus_close(ctas_stimulus *stimulus) {

@@ -6,6 +6,7 @@
 #ifndef CTAS_CHECK_STIMULUS_H
 #define CTAS_CHECK_STIMULUS_H
 
+#include <ctas/design.h>
 #include <ctas/dispatcher.h>
 
 #ifdef __cplusplus
@@ -18,6 +19,9 @@ typedef struct ctas_stimulus ctas_stimulus;
 ctas_status ctas_stimulus_open(ctas_stimulus **stimulus, ctas_size size, uint64_t seed,
                                ctas_error *error);
 void ctas_stimulus_close(ctas_stimulus *stimulus); /* NULL is safe */
+
+/* Before the first edge: keeps to what a design has, which ctas_checker_describe has accepted. */
+void ctas_stimulus_describe(ctas_stimulus *stimulus, const ctas_design *design);
 
 /* The inputs for the next edge, given the outputs as they stand. They last until the next call. */
 const ctas_inputs *ctas_stimulus_next(ctas_stimulus *stimulus, const ctas_outputs *out);

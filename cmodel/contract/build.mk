@@ -1,7 +1,7 @@
 # The files made from contract.def are committed, so that rtl/ stands alone.
 
 CONTRACT_VIEWS := c:cmodel/include/ctas/ports.h package:rtl/ctas_pkg.sv ports:rtl/ctas_ports.svh \
-                  docs:docs/ports.md
+                  dpi:tb/dpi/ctas_dpi_types.svh docs:docs/ports.md
 
 $(BUILD)/generate: $(BUILD)/cmodel/contract/generate.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@

@@ -1,4 +1,4 @@
-/* Prints one view of contract.def: `generate c|package|ports|docs`. It generates no behaviour. */
+/* Prints one view of contract.def: `generate c|package|ports|dpi|docs`, and no behaviour. */
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -21,15 +21,23 @@ typedef struct {
     const char *meaning;
 } code;
 
+typedef struct {
+    const char *name;
+    unsigned mask;
+    const char *meaning;
+} feature;
+
 /* One row of contract.def, of which exactly one part has a name. */
 typedef struct {
     port port;
     reg reg;
     code code;
+    feature feature;
 } row;
 
 #define CONSTANT(name, value, meaning) {.code = {NULL, #name, value, meaning}},
 #define CODE(family, name, value, meaning) {.code = {#family, #name, value, meaning}},
+#define FEATURE(name, bit, meaning) {.feature = {#name, 1U << (bit), meaning}},
 #define INPUT(name, bits, meaning) {.port = {#name, bits, false, false, meaning}},
 #define SM_INPUT(name, bits, meaning) {.port = {#name, bits, false, true, meaning}},
 #define OUTPUT(name, bits, meaning) {.port = {#name, bits, true, false, meaning}},
@@ -48,6 +56,12 @@ static const char banner[] = "Written by `make contract` from cmodel/contract/co
 static const char *c_type(const port *p) {
     if (p->bits == 1) return "bool";
     return p->bits <= 8 ? "uint8_t" : p->bits <= 16 ? "uint16_t" : "uint32_t";
+}
+
+static unsigned all_features(void) {
+    unsigned all = 0;
+    EACH(feature, f) all |= f->mask;
+    return all;
 }
 
 static void print_c_struct(bool output, const char *name) {
@@ -84,6 +98,9 @@ static void print_c(void) {
     }
     puts("};\n\nenum {");
     EACH(reg, r) printf("    CTAS_REG_%s = %s, /* %s */\n", r->name, r->address, r->meaning);
+    puts("};\n\nenum {");
+    EACH(feature, f) printf("    CTAS_HAS_%s = 0x%04x,\n", f->name, f->mask);
+    printf("    CTAS_HAS_ALL = 0x%04x,\n", all_features());
     puts("};\n\n/* Every value must fit its port's width. */");
     print_c_struct(false, "ctas_inputs");
     print_c_struct(true, "ctas_outputs");
@@ -145,6 +162,25 @@ static void print_ports(void) {
     putchar('\n');
 }
 
+static void print_dpi_struct(bool output, const char *name) {
+    puts("\ntypedef struct packed {");
+    EACH(port, p) {
+        if (p->output != output) continue;
+        printf("  logic %s", p->per_sm ? "[ctas_pkg::MAX_SMS-1:0]" : "");
+        if (p->bits > 1) printf("[%u:0] ", p->bits - 1);
+        printf("%s;\n", p->name);
+    }
+    printf("} %s;\n", name);
+}
+
+static void print_dpi(void) {
+    printf("// %s\n// The part of ctas_dpi_pkg that docs/ports.md describes.\n", banner);
+    EACH(feature, f) printf("localparam bit [31:0] HAS_%s = 'h%04x;\n", f->name, f->mask);
+    printf("localparam bit [31:0] HAS_ALL = 'h%04x;\n", all_features());
+    print_dpi_struct(false, "inputs_t");
+    print_dpi_struct(true, "outputs_t");
+}
+
 static void print_docs(void) {
     printf("<!-- %s -->\n# Ports and registers\n\n[The cycle contract](contract.md) has the rules. "
            "In RTL a port's name ends in `_i` or `_o`.\n\n## Ports\n\n"
@@ -169,19 +205,26 @@ static void print_docs(void) {
         printf("| %s | `%s` | %u | %s |\n", c->family ? c->family : "", c->name, c->value,
                c->meaning);
     }
+    puts(
+        "\n## Features\n\nWhat [your own dispatcher](own-dispatcher.md) may say that it has. In C, "
+        "a name begins with `CTAS_`.\n\n| feature | meaning |\n|---|---|");
+    EACH(feature, f) printf("| `HAS_%s` | %s |\n", f->name, f->meaning);
 }
 
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*print)(void);
-    } views[] = {
-        {"c", print_c}, {"package", print_package}, {"ports", print_ports}, {"docs", print_docs}};
+    } views[] = {{"c", print_c},
+                 {"package", print_package},
+                 {"ports", print_ports},
+                 {"dpi", print_dpi},
+                 {"docs", print_docs}};
     for (size_t i = 0; argc == 2 && i < sizeof views / sizeof *views; i++) {
         if (strcmp(argv[1], views[i].name) != 0) continue;
         views[i].print();
         return fflush(stdout) != 0;
     }
-    fputs("usage: generate c|package|ports|docs\n", stderr);
+    fputs("usage: generate c|package|ports|dpi|docs\n", stderr);
     return 2;
 }

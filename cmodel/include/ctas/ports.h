@@ -67,6 +67,24 @@ enum {
     CTAS_REG_KERNEL_TURN = 0x600, /* CTAs per turn; a launch sets it too */
 };
 
+enum {
+    CTAS_HAS_PRIORITY = 0x0001,
+    CTAS_HAS_AGE = 0x0002,
+    CTAS_HAS_DEPENDENCIES = 0x0004,
+    CTAS_HAS_PACKING = 0x0008,
+    CTAS_HAS_CARVEOUT = 0x0010,
+    CTAS_HAS_CLUSTERS = 0x0020,
+    CTAS_HAS_CREDITS = 0x0040,
+    CTAS_HAS_SLICES = 0x0080,
+    CTAS_HAS_THROTTLE = 0x0100,
+    CTAS_HAS_PLACEMENT = 0x0200,
+    CTAS_HAS_SM_ENABLE = 0x0400,
+    CTAS_HAS_CAPACITIES = 0x0800,
+    CTAS_HAS_READS = 0x1000,
+    CTAS_HAS_FAULTS = 0x2000,
+    CTAS_HAS_ALL = 0x3fff,
+};
+
 /* Every value must fit its port's width. */
 typedef struct {
     bool reset; /* synchronous; overrides every other input */
