@@ -26,6 +26,8 @@ static const char help[] =
     "  --shard I/N      only every Nth seed, starting with the Ith; I is from 1 to N\n"
     "  --fail-fast      stop after the first run that fails\n"
     "  --replays DIR    where failures leave their files for `ctas replay` (default .)\n"
+    "  --cover FILE     measure functional coverage: write each bin's hits as CSV, and list the "
+    "holes\n"
     "  --junit FILE     write JUnit XML\n"
     "  --json           print JSON\n";
 
@@ -43,7 +45,7 @@ typedef struct {
     uint32_t cycles; /* 0 for each size's own */
     ctas_size sizes[MOST_SIZES];
     size_t size_count;
-    const char *dut, *junit, *replays;
+    const char *dut, *junit, *cover, *replays;
     bool checker_only, fail_fast, json;
 } verify_options;
 
@@ -104,6 +106,7 @@ static ctas_status take(void *user, int option, const char *value, ctas_error *e
     case 'k': options->checker_only = true; break;
     case 'f': options->fail_fast = true; break;
     case 'r': options->replays = value; break;
+    case 'v': options->cover = value; break;
     case 'u': options->junit = value; break;
     default: options->json = true; break;
     }
@@ -194,6 +197,8 @@ static ctas_status report(const verify_options *options, const cli_verified *ver
         cli_verify_table(verified);
     if (status == CTAS_OK && options->junit != NULL)
         status = cli_save(options->junit, cli_verify_junit, verified, error);
+    if (status == CTAS_OK && options->cover != NULL)
+        status = cli_save(options->cover, cli_cover_csv, verified->regression->coverage, error);
     const verify_totals totals = verify_regression_sum(verified->regression, NULL);
     if (status != CTAS_OK || totals.failures == 0) return status;
     fflush(stdout);
@@ -203,7 +208,9 @@ static ctas_status report(const verify_options *options, const cli_verified *ver
 
 static ctas_status verify(const verify_options *options, ctas_error *error) {
     verify_design designs[MOST_SIZES];
-    verify_regression regression = {.jobs = options->jobs,
+    verify_coverage coverage = {0};
+    verify_regression regression = {.coverage = options->cover != NULL ? &coverage : NULL,
+                                    .jobs = options->jobs,
                                     .fail_fast = options->fail_fast,
                                     .progress = isatty(STDERR_FILENO) ? stderr : NULL};
     cli_verified verified = {.regression = &regression, .designs = designs};
@@ -219,19 +226,14 @@ static ctas_status verify(const verify_options *options, ctas_error *error) {
 }
 
 ctas_status cli_verify(int argc, char **argv, ctas_error *error) {
-    static const struct option known[] = {{"seeds", required_argument, NULL, 's'},
-                                          {"size", required_argument, NULL, 'z'},
-                                          {"cycles", required_argument, NULL, 'c'},
-                                          {"dut", required_argument, NULL, 'd'},
-                                          {"checker-only", no_argument, NULL, 'k'},
-                                          {"jobs", required_argument, NULL, 'j'},
-                                          {"shard", required_argument, NULL, 'p'},
-                                          {"fail-fast", no_argument, NULL, 'f'},
-                                          {"replays", required_argument, NULL, 'r'},
-                                          {"junit", required_argument, NULL, 'u'},
-                                          {"json", no_argument, NULL, 'J'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"seeds", required_argument, NULL, 's'},   {"size", required_argument, NULL, 'z'},
+        {"cycles", required_argument, NULL, 'c'},  {"dut", required_argument, NULL, 'd'},
+        {"checker-only", no_argument, NULL, 'k'},  {"jobs", required_argument, NULL, 'j'},
+        {"shard", required_argument, NULL, 'p'},   {"fail-fast", no_argument, NULL, 'f'},
+        {"replays", required_argument, NULL, 'r'}, {"cover", required_argument, NULL, 'v'},
+        {"junit", required_argument, NULL, 'u'},   {"json", no_argument, NULL, 'J'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     verify_options options = {.first_seed = 1,
                               .last_seed = 10,
@@ -243,5 +245,8 @@ ctas_status cli_verify(int argc, char **argv, ctas_error *error) {
     if (status != CTAS_OK || operands.helped) return status;
     if (operands.count != 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "unexpected \"%s\"; see --help", operands.words[0]);
+    if (options.cover != NULL && options.fail_fast)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "--cover needs every run, so it cannot go with --fail-fast");
     return verify(&options, error);
 }

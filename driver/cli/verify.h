@@ -32,4 +32,8 @@ void cli_verify_table(const cli_verified *verified);
 ctas_status cli_verify_json(const cli_verified *verified, ctas_error *error);
 void cli_verify_junit(const void *verified, FILE *file);
 
+/* Functional coverage: every bin, and the bins that nothing hit. */
+void cli_cover_csv(const void *coverage, FILE *file);
+void cli_cover_holes(const verify_coverage *coverage);
+
 #endif

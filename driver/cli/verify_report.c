@@ -84,6 +84,7 @@ void cli_verify_table(const cli_verified *verified) {
         print_row(verify_name_size(verified->designs[i].size).text,
                   verify_regression_sum(regression, &verified->designs[i]));
     if (verified->design_count > 1) print_row("all", verify_regression_sum(regression, NULL));
+    if (regression->coverage != NULL) cli_cover_holes(regression->coverage);
 }
 
 /* ---- JSON ---- */

@@ -1,6 +1,7 @@
 #include "verify/bench.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool fail(verify_bench *bench, const ctas_error *cause) {
@@ -42,6 +43,7 @@ void verify_bench_close(verify_bench *bench) {
     if (bench->model != NULL) bench->model->close(bench->model);
     bench->rtl->close(bench->rtl);
     ctas_checker_close(bench->checker);
+    free(bench->observer);
 }
 
 /* The checker judges a dispatcher that is quiet. This finds one that never is. */
@@ -72,6 +74,8 @@ bool verify_bench_clock(verify_bench *bench, const ctas_inputs *in) {
         return fail(bench, &mismatch);
     }
     if (!right) return fail(bench, &broken);
+    if (bench->observer != NULL)
+        verify_observe(bench->observer, &bench->shadow, &before, in, &rtl->out);
     ctas_shadow_clock(&bench->shadow, &before, in, &rtl->out);
     return true;
 }

@@ -3,7 +3,7 @@
 #ifndef CTAS_VERIFY_BENCH_H
 #define CTAS_VERIFY_BENCH_H
 
-#include "check/checker_shadow.h"
+#include "verify/cover.h"
 #include "verify/design.h"
 
 #include <ctas/checker.h>
@@ -28,6 +28,7 @@ typedef struct {
     ctas_dispatcher *rtl;
     ctas_dispatcher *model; /* NULL without lockstep */
     ctas_checker *checker;
+    verify_observer *observer; /* NULL, unless the caller gives the bench one */
     ctas_shadow shadow;
     uint64_t cycle;  /* edges so far */
     uint32_t silent; /* cycles in a row with neither input nor offer */

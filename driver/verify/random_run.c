@@ -6,8 +6,9 @@
 #include <string.h>
 
 typedef struct {
-    verify_script *script; /* NULL for none */
-    bool clean;            /* leave out the garbage on idle channels */
+    verify_script *script;     /* NULL for none */
+    verify_coverage *coverage; /* likewise */
+    bool clean;                /* leave out the garbage on idle channels */
 } recorder;
 
 /* One seed in eight starts from all zeros or all ones, which random bits never give. */
@@ -54,14 +55,18 @@ static ctas_status run_once(const verify_run *run, recorder to, verify_outcome *
     verify_bench bench;
     ctas_status status = verify_bench_open(&bench, run->design, noise_of(run->seed), error);
     if (status != CTAS_OK) return status;
-    status = drive(run, &bench, to, outcome, error);
+    if (to.coverage != NULL) bench.observer = verify_observer_new(to.coverage);
+    status = to.coverage != NULL && bench.observer == NULL
+                 ? ctas_fail(error, CTAS_FAILED, "out of memory")
+                 : drive(run, &bench, to, outcome, error);
     outcome->verdict = bench.verdict;
     verify_bench_close(&bench);
     return status;
 }
 
-ctas_status verify_random_run(const verify_run *run, verify_outcome *outcome, ctas_error *error) {
-    return run_once(run, (recorder){0}, outcome, error);
+ctas_status verify_random_run(const verify_run *run, verify_outcome *outcome,
+                              verify_coverage *coverage, ctas_error *error) {
+    return run_once(run, (recorder){.coverage = coverage}, outcome, error);
 }
 
 /* Garbage makes the file many times larger, so it is kept only if the failure needs it. */
@@ -75,7 +80,8 @@ ctas_status verify_record_run(const verify_run *run, const verify_verdict *failu
     for (int attempt = 0; attempt < 2; attempt++) {
         script->steps.count = script->samples.count = 0;
         verify_outcome again;
-        ctas_status status = run_once(run, (recorder){script, attempt == 0}, &again, error);
+        ctas_status status =
+            run_once(run, (recorder){.script = script, .clean = attempt == 0}, &again, error);
         if (status == CTAS_OK)
             status = verify_script_play(script, run->design, NULL, NULL, &again.verdict, error);
         if (status != CTAS_OK) return status;

@@ -18,8 +18,9 @@ typedef struct {
     verify_verdict verdict;
 } verify_outcome;
 
-/* A failed verdict is an outcome, and no error. */
-ctas_status verify_random_run(const verify_run *run, verify_outcome *outcome, ctas_error *error);
+/* A failed verdict is an outcome, and no error. It adds to `coverage`, unless that is NULL. */
+ctas_status verify_random_run(const verify_run *run, verify_outcome *outcome,
+                              verify_coverage *coverage, ctas_error *error);
 
 /* Repeats a run that failed, and keeps its inputs. The caller frees the script, even on failure. */
 ctas_status verify_record_run(const verify_run *run, const verify_verdict *failure,

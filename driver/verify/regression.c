@@ -18,6 +18,7 @@ typedef struct {
     ctas_status status;
     ctas_error error;
     verify_outcome outcome;
+    verify_coverage coverage;
 } worker;
 
 static ctas_status start(worker *w, const verify_regression *regression, size_t index,
@@ -28,7 +29,9 @@ static ctas_status start(worker *w, const verify_regression *regression, size_t 
     const pid_t pid = fork();
     if (pid < 0) return ctas_fail(error, CTAS_FAILED, "cannot start a run: %s", strerror(errno));
     if (pid == 0) {
-        w->status = verify_random_run(&regression->results[index].run, &w->outcome, &w->error);
+        w->status =
+            verify_random_run(&regression->results[index].run, &w->outcome,
+                              regression->coverage != NULL ? &w->coverage : NULL, &w->error);
         w->ended = true;
         fflush(NULL);
         _exit(0);
@@ -66,6 +69,12 @@ static ctas_status book(verify_result *result, const worker *w, int how, const s
     return CTAS_OK;
 }
 
+static void add_coverage(verify_coverage *sum, const verify_coverage *more) {
+    for (unsigned point = 0; point < COVER_POINTS; point++)
+        for (unsigned bin = 0; bin < COVER_MOST_BINS; bin++)
+            sum->hits[point][bin] += more->hits[point][bin];
+}
+
 /* Waits for any worker, and frees it. */
 static ctas_status collect(verify_regression *regression, worker *workers, ctas_error *error) {
     for (;;) {
@@ -78,6 +87,7 @@ static ctas_status collect(verify_regression *regression, worker *workers, ctas_
             if (w->pid != pid) continue;
             w->pid = 0;
             if (w->index >= regression->count) return CTAS_OK; /* after a failure that ended it */
+            if (regression->coverage != NULL) add_coverage(regression->coverage, &w->coverage);
             const ctas_status status = book(&regression->results[w->index], w, how, &usage, error);
             if (regression->fail_fast && regression->results[w->index].failure != NULL) {
                 for (size_t i = w->index + 1; i < regression->count; i++)

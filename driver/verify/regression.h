@@ -20,8 +20,9 @@ typedef struct {
     verify_result *results; /* the caller fills in each `run`, and zeroes the rest */
     size_t count;
     uint32_t jobs;
-    bool fail_fast; /* `count` is cut to end with the first run that fails */
-    FILE *progress; /* a terminal, or NULL */
+    bool fail_fast;            /* `count` is cut to end with the first run that fails */
+    verify_coverage *coverage; /* to add every run's to, or NULL */
+    FILE *progress;            /* a terminal, or NULL */
 } verify_regression;
 
 ctas_status verify_regression_run(verify_regression *regression, ctas_error *error);
