@@ -2,6 +2,7 @@
 # make demo      a tour: lockstep, the mechanisms, and the model against a real GPU
 # make test      the test suite; `make sanitize` runs it under ASan and UBSan
 # make lint      the linters; `make format` mends the formatting
+# make install   the command, libraries, headers and RTL, under PREFIX; `make uninstall` undoes it
 # make bench     measures the speed, memory and accuracy targets
 #
 # Plain `make` installs nothing. The others install missing packages with apt, and say so first.
@@ -37,7 +38,7 @@ $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,verify/% cli/verif
     INCLUDES := -Idriver -Icmodel
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(INCLUDES) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(INCLUDES) $(PIC) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/libctas.a: $(call objects,$(LIB_SOURCES))
 	rm -f $@ && $(AR) rcs $@ $^
@@ -56,4 +57,5 @@ clean:
 
 include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk)
 include tests/build.mk tests/emulator/build.mk tests/lint.mk tests/bench/build.mk
+include driver/install/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

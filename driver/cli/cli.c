@@ -119,8 +119,14 @@ ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error 
     path[length] = '\0';
     char *file = strrchr(path, '/') + 1;
     const size_t left = size - (size_t)(file - path);
-    if ((size_t)snprintf(file, left, "%s", name) >= left)
+    static const char installed[] = "../lib/ctas/";
+    if (sizeof installed + strlen(name) > left)
         return ctas_fail(error, CTAS_UNAVAILABLE, "cannot find %s: its path is too long", name);
+    snprintf(file, left, "%s", name);
+    if (access(path, F_OK) == 0) return CTAS_OK;
+    snprintf(file, left, "%s", installed);
+    const char *folder = access(path, F_OK) == 0 ? installed : "";
+    snprintf(file, left, "%s%s", folder, name);
     return CTAS_OK;
 }
 

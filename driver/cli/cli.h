@@ -56,7 +56,7 @@ ctas_status cli_spare_inputs(const char *output, char **inputs, int count, ctas_
 ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file),
                      const void *what, ctas_error *error);
 
-/* Where `make` puts a part that loads at run time: beside the command. */
+/* Where a part that loads at run time lies: beside the command, or in ../lib/ctas if installed. */
 ctas_status cli_part_path(const char *name, char *path, size_t size, ctas_error *error);
 
 #endif

@@ -1,0 +1,54 @@
+# The libraries that users link, `make install` and `make uninstall`.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+OBJCOPY ?= objcopy
+
+PUBLIC_HEADERS := $(wildcard $(addsuffix /include/ctas/*,cmodel kernels driver))
+EXPOSED_SOURCES := $(LIB_SOURCES) $(wildcard driver/plan/*.c driver/runtime/*.c)
+# Structs may grow, so a program must not load another minor release than it was built for.
+SONAME := libctas.so.$(basename $(VERSION))
+
+# The same objects go into the command and into libctas.so.
+$(call objects,$(LIB_SOURCES) $(GPU_SOURCES)): PIC := -fPIC -fno-semantic-interposition
+$(call objects,$(LIB_SOURCES) $(GPU_SOURCES)): driver/install/build.mk
+
+# Every name in the public headers, once the comments are gone.
+$(BUILD)/lib/public.txt: $(filter %.h,$(PUBLIC_HEADERS))
+	@mkdir -p $(@D)
+	@printf '#include "%s"\n' $^ | $(CC) $(PUBLIC) -E -P -x c - -o $@.i
+	@grep -o '\bctas_[a-z0-9_]*' $@.i | sort -u >$@
+
+# An archive, so that the linker takes from the rest of the driver only what the library calls.
+$(BUILD)/lib/driver.a: $(call objects,$(filter-out $(EXPOSED_SOURCES),$(GPU_SOURCES)))
+	@mkdir -p $(@D)
+	@rm -f $@ && $(AR) rcs $@ $^
+
+# One object, in which every other name is local and so cannot clash with a user's.
+$(BUILD)/lib/ctas.o: $(call objects,$(EXPOSED_SOURCES)) $(BUILD)/lib/driver.a $(BUILD)/lib/public.txt
+	@$(LD) -r $(filter-out %.txt,$^) -o $@
+	$(OBJCOPY) --keep-global-symbols=$(filter %.txt,$^) $@
+
+$(BUILD)/lib/libctas.a: $(BUILD)/lib/ctas.o
+	rm -f $@ && $(AR) rcs $@ $<
+
+$(BUILD)/lib/libctas.so: $(BUILD)/lib/ctas.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $< -lyajl -lz -lm -ldl -lpthread -o $@
+	@ln -sf libctas.so $(@D)/$(SONAME)
+
+# Whatever else plain `make` builds is a part that the command loads at run time.
+all: $(BUILD)/lib/libctas.a $(BUILD)/lib/libctas.so
+	$(eval PARTS := $(filter-out ctas lib/%,$(patsubst $(BUILD)/%,%,$(filter $(BUILD)/%,$^))))
+
+.PHONY: install uninstall test-install
+install uninstall: export PREFIX := $(PREFIX)
+install uninstall: export DESTDIR := $(DESTDIR)
+install: all
+	@BUILD='$(BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) PARTS='$(PARTS)' \
+	    HEADERS='$(PUBLIC_HEADERS)' driver/install/install.sh install
+
+uninstall:
+	@driver/install/install.sh uninstall
+
+test-install: all
+	+@CC='$(CC)' CXX='$(CXX)' MAKE='$(MAKE)' tests/install/check.sh
