@@ -1,0 +1,123 @@
+/* What the parts of the stimulus share.
+
+   No expression in them draws twice where C leaves the order open, so that a seed means the same
+   run under every compiler. */
+#ifndef CTAS_CHECK_STIMULUS_STATE_H
+#define CTAS_CHECK_STIMULUS_STATE_H
+
+#include "base/scramble.h"
+#include "check/checker_design.h"
+#include "check/stimulus.h"
+
+enum { ALWAYS = 1024 }; /* rates are chances per cycle, out of this */
+enum { MAX_WRITES = 3 * CTAS_MAX_SMS + SHADOW_ROWS, SLOT_BITS = 5 };
+
+typedef enum { GRID_TINY, GRID_WAVE, GRID_LONG, GRID_MIXED } grid_style;
+typedef enum { PICK_ANY, PICK_NEWEST, PICK_FULLEST, PICK_OFFERED_SM } retire_style;
+typedef enum { CURVE_PEAK, CURVE_FLAT, CURVE_RISING, CURVE_NOISE } progress_curve;
+
+typedef struct {
+    uint32_t launch, ready, retire, sample, read, write, illegal; /* rates */
+    uint32_t clusters, credits, waits;                            /* rates per launch */
+    uint32_t priorities;                                          /* how many levels */
+    grid_style grids;
+    retire_style retires;
+    bool throttling; /* one long kernel at a time, so that the search is not restarted */
+    bool gusty;      /* droughts and bursts of retires, and idle stretches */
+    bool patient;    /* inputs mostly wait for `quiet`, as a simulator's do */
+    bool garbage;    /* on the payload of a channel that is not valid */
+    bool reckless;   /* launches kernels that cannot finish */
+    progress_curve curve;
+    uint32_t knee;  /* an SM stalls when it holds more CTAs than this */
+    uint32_t speed; /* an SM's busy count at best */
+} mood;
+
+typedef struct {
+    uint16_t address;
+    uint32_t data;
+} queued_write;
+
+struct ctas_stimulus {
+    uint64_t random;
+    ctas_inputs in;
+    ctas_shadow shadow;
+    ctas_design design;
+    mood mood;
+    uint32_t phase_left, drought_left, burst_left, idle_left; /* cycles */
+    bool draining;                                            /* at the caller's wish */
+    bool emptying;                                            /* before the GPU is rebuilt */
+    bool doomed;                                              /* only a reset can empty the GPU */
+    bool rebuilding;  /* IDLE registers are queued, so launches wait */
+    uint32_t backlog; /* CTAs launched and not yet taken; meaningless while doomed */
+    uint32_t write_count, writes_done;
+    queued_write writes[MAX_WRITES];
+    uint32_t running_count;
+    uint16_t running[CTAS_MAX_SMS * CTAS_MAX_SLOTS]; /* SM << SLOT_BITS | slot */
+};
+
+/* Each may drive its channel in this cycle, as the mood has it. */
+void ctas_stimulus_launch(ctas_stimulus *s);
+void ctas_stimulus_retire(ctas_stimulus *s, const ctas_outputs *out);
+void ctas_stimulus_access(ctas_stimulus *s, const ctas_outputs *out);
+
+/* Each does, if it can. */
+void ctas_stimulus_retire_one(ctas_stimulus *s, const ctas_outputs *out);
+void ctas_stimulus_sample(ctas_stimulus *s);
+void ctas_stimulus_enable_if_stopped(ctas_stimulus *s, const ctas_outputs *out);
+
+/* ---- Random numbers ---- */
+
+/* SplitMix64. */
+static inline uint32_t random32(ctas_stimulus *s) {
+    return (uint32_t)(ctas_scramble(s->random += 0x9e3779b97f4a7c15U) >> 32);
+}
+
+static inline uint32_t between(ctas_stimulus *s, uint32_t least, uint32_t most) {
+    return least + (uint32_t)(random32(s) * ((uint64_t)most - least + 1) >> 32);
+}
+
+static inline bool one_in(ctas_stimulus *s, uint32_t n) {
+    return between(s, 1, n) == 1;
+}
+
+static inline bool at_rate(ctas_stimulus *s, uint32_t rate) {
+    return rate != 0 && random32(s) % ALWAYS < rate;
+}
+
+/* Half of the time, at or next to an end of the range. */
+static inline uint32_t edgy(ctas_stimulus *s, uint32_t least, uint32_t most) {
+    if (least == most || one_in(s, 2)) return between(s, least, most);
+    uint32_t inset = one_in(s, 3);
+    return one_in(s, 2) ? least + inset : most - inset;
+}
+
+static inline uint32_t any_of_width(ctas_stimulus *s, uint32_t bits) {
+    return edgy(s, 0, UINT32_MAX >> (32 - bits));
+}
+
+#define ONE_OF(s, ...)                                                                             \
+    ((const uint32_t[]){__VA_ARGS__}[between(                                                      \
+        s, 0, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t) - 1)])
+
+/* ---- The host's side ---- */
+
+static inline uint32_t lesser(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static inline uint32_t reg(const ctas_stimulus *s, uint32_t address) {
+    return s->shadow.reg[address];
+}
+
+static inline uint32_t resident(const ctas_stimulus *s, uint32_t sm) {
+    return (uint32_t)__builtin_popcount(s->shadow.taken[sm]);
+}
+
+static inline void access_register(ctas_stimulus *s, bool write, uint32_t address, uint32_t data) {
+    s->in.reg_valid = true;
+    s->in.reg_write = write;
+    s->in.reg_address = address & 0xfff;
+    s->in.reg_data = data;
+}
+
+#endif
