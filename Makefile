@@ -13,13 +13,14 @@ CXXFLAGS ?= -O1
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
             -Wmissing-prototypes -Wformat=2 -Wundef -Wvla $(WERROR)
-PUBLIC := -D_XOPEN_SOURCE=700 -Icmodel/include -Ikernels/include
+PUBLIC := -D_XOPEN_SOURCE=700 -Icmodel/include -Ikernels/include -Idriver/include
 # Static, so that the command runs on a GPU host that has neither library.
 LDLIBS := -l:libyajl_s.a -l:libz.a -lm -ldl
 
 LIB_SOURCES := $(wildcard $(addprefix cmodel/,$(addsuffix /*.c,base check core gpu io sim)))
 CLI_SOURCES := $(wildcard driver/cli/*.c driver/verify/*.c)
 GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c driver/calibrate/*.c)
+GPU_SOURCES += $(wildcard driver/plan/*.c driver/runtime/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 # A second make sees the tools that were just installed. It uses every core unless -j was given.
@@ -31,8 +32,9 @@ all: $(BUILD)/ctas
 
 $(BUILD)/cmodel/%.o $(BUILD)/lint/cmodel/%: INCLUDES := -Icmodel
 $(BUILD)/driver/%.o $(BUILD)/lint/driver/%: INCLUDES := -Idriver
-# The fit runs the simulator's own contention model, which is no public interface.
+# The fit and the planner run the simulator's own contention model, which is no public interface.
 $(BUILD)/driver/calibrate/%.o $(BUILD)/lint/driver/calibrate/%: INCLUDES := -Idriver -Icmodel
+$(BUILD)/driver/plan/%.o $(BUILD)/lint/driver/plan/%: INCLUDES := -Idriver -Icmodel
 # The regression and its commands use the stimulus, which is none either.
 $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,verify/% cli/verify% cli/replay%)): \
     INCLUDES := -Idriver -Icmodel

@@ -2,9 +2,9 @@
 #include "support.h"
 
 extern "C" {
-#include "capture/carveout.h"
-#include "capture/splits.h"
 #include "capture/statistics.h"
+#include "plan/carveout.h"
+#include "plan/splits.h"
 }
 
 #include <zlib.h>

@@ -1,6 +1,6 @@
 /* kernels.csv and runs.csv: kernels alone and beside stressors, or else the held-out runs. */
-#include "capture/splits.h"
 #include "capture/stages.h"
+#include "plan/splits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

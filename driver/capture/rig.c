@@ -1,6 +1,6 @@
 #include "capture/rig.h"
 
-#include "capture/carveout.h"
+#include "plan/carveout.h"
 
 #include <inttypes.h>
 #include <time.h>

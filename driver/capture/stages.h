@@ -3,9 +3,9 @@
 #define CTAS_CAPTURE_STAGES_H
 
 #include "capture/capture.h"
-#include "capture/carveout.h"
 #include "capture/folder.h"
 #include "capture/rig.h"
+#include "plan/carveout.h"
 
 enum { CAPTURE_RUNS = 5 };
 

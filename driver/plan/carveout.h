@@ -5,8 +5,8 @@
    carve-out, whether an SM could hold so many or not, and then makes room for them with their
    reserved part too. So 28% is 64 KiB to a kernel with 8 KiB, and 228 KiB to one with 32 bytes.
    This rule was inferred from measurements on Hopper (docs/capture.md). */
-#ifndef CTAS_CAPTURE_CARVEOUT_H
-#define CTAS_CAPTURE_CARVEOUT_H
+#ifndef CTAS_PLAN_CARVEOUT_H
+#define CTAS_PLAN_CARVEOUT_H
 
 #include <ctas/gpu.h>
 

@@ -1,6 +1,6 @@
 /* Which CTA counts of two kernels fit on one SM together. */
-#ifndef CTAS_CAPTURE_SPLITS_H
-#define CTAS_CAPTURE_SPLITS_H
+#ifndef CTAS_PLAN_SPLITS_H
+#define CTAS_PLAN_SPLITS_H
 
 #include <ctas/gpu.h>
 

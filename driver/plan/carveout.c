@@ -1,4 +1,4 @@
-#include "capture/carveout.h"
+#include "plan/carveout.h"
 
 uint32_t carveout_at_least(const ctas_gpu *gpu, uint32_t bytes) {
     uint32_t index = 0;

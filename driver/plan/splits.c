@@ -1,4 +1,4 @@
-#include "capture/splits.h"
+#include "plan/splits.h"
 
 static bool fits(const sm_pairing *pairing, sm_split split) {
     const ctas_gpu *gpu = pairing->gpu;
