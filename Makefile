@@ -59,5 +59,5 @@ clean:
 
 include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk)
 include tests/build.mk tests/emulator/build.mk tests/lint.mk tests/bench/build.mk
-include driver/install/build.mk
+include tb/dpi/library.mk driver/install/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

@@ -235,7 +235,7 @@ ctas_status ctas_stimulus_open(ctas_stimulus **stimulus, ctas_size size, uint64_
     if (status != CTAS_OK) return status;
     ctas_stimulus *s = calloc(1, sizeof *s);
     if (s == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory for the stimulus");
-    s->random = seed;
+    s->random = s->seed = seed;
     s->shadow.size = size;
     s->design = CTAS_WHOLE_CONTRACT;
     forget_everything(s);
@@ -245,6 +245,7 @@ ctas_status ctas_stimulus_open(ctas_stimulus **stimulus, ctas_size size, uint64_
 
 void ctas_stimulus_describe(ctas_stimulus *stimulus, const ctas_design *design) {
     stimulus->design = *design;
+    stimulus->random = stimulus->seed;
     forget_everything(stimulus);
 }
 

@@ -38,7 +38,7 @@ typedef struct {
 } queued_write;
 
 struct ctas_stimulus {
-    uint64_t random;
+    uint64_t seed, random;
     ctas_inputs in;
     ctas_shadow shadow;
     ctas_design design;

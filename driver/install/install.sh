@@ -55,6 +55,7 @@ install_all() {
     done
     for file in $HEADERS; do put 644 "$file" "include/ctas/${file##*/}"; done
     for file in rtl/*; do put 644 "$file" "share/ctas/$file"; done
+    for file in tb/dpi/*.sv* tb/systemc/ctas_systemc.h; do put 644 "$file" "share/ctas/$file"; done
     describe_package | put 644 /dev/stdin lib/pkgconfig/ctas.pc
 }
 

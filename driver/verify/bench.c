@@ -25,7 +25,10 @@ ctas_status verify_bench_open(verify_bench *bench, const verify_design *design, 
     bench->rtl = design->library->open(noise);
     if (bench->rtl == NULL) return ctas_fail(error, CTAS_FAILED, "%s: out of memory", design->path);
     ctas_shadow_reset(&bench->shadow, design->size);
+    bench->has = design->has;
+    ctas_design_preset(&bench->has, &bench->shadow);
     ctas_status status = ctas_checker_open(&bench->checker, design->size, error);
+    if (status == CTAS_OK) status = ctas_checker_describe(bench->checker, &bench->has, error);
     if (status == CTAS_OK && !design->checker_only)
         status = ctas_model_open(&bench->model, design->size, error);
     if (status != CTAS_OK) {
@@ -77,6 +80,7 @@ bool verify_bench_clock(verify_bench *bench, const ctas_inputs *in) {
     if (bench->observer != NULL)
         verify_observe(bench->observer, &bench->shadow, &before, in, &rtl->out);
     ctas_shadow_clock(&bench->shadow, &before, in, &rtl->out);
+    if (in->reset) ctas_design_preset(&bench->has, &bench->shadow);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #ifndef CTAS_VERIFY_BENCH_H
 #define CTAS_VERIFY_BENCH_H
 
+#include "check/checker_design.h"
 #include "verify/cover.h"
 #include "verify/design.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     ctas_dispatcher *model; /* NULL without lockstep */
     ctas_checker *checker;
     verify_observer *observer; /* NULL, unless the caller gives the bench one */
+    ctas_design has;
     ctas_shadow shadow;
     uint64_t cycle;  /* edges so far */
     uint32_t silent; /* cycles in a row with neither input nor offer */

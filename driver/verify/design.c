@@ -1,6 +1,6 @@
 #include "verify/design.h"
 
-#include "check/checker_shadow.h"
+#include "check/checker_design.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 
 ctas_status verify_design_load(verify_design *design, const char *path, bool checker_only,
                                ctas_error *error) {
-    *design = (verify_design){.checker_only = checker_only};
+    *design = (verify_design){.has = CTAS_WHOLE_CONTRACT, .checker_only = checker_only};
     /* Without a slash, dlopen would search the system's folders and not this one. */
     const char *folder = strchr(path, '/') == NULL ? "./" : "";
     if ((size_t)snprintf(design->path, sizeof design->path, "%s%s", folder, path) >=
@@ -22,9 +22,12 @@ ctas_status verify_design_load(verify_design *design, const char *path, bool che
     ctas_dispatcher *probe = design->library->open(CTAS_RTL_USUAL_NOISE);
     if (probe == NULL) return ctas_fail(error, CTAS_FAILED, "%s: out of memory", path);
     design->size = probe->size;
+    if (design->library->describe != NULL) design->library->describe(probe, &design->has);
+    design->checker_only |= design->has.features != CTAS_HAS_ALL || design->has.warps != 0;
     probe->close(probe);
     ctas_error cause;
-    if (ctas_shadow_check_size(design->size, &cause) != CTAS_OK)
+    if (ctas_shadow_check_size(design->size, &cause) != CTAS_OK ||
+        ctas_design_check(&design->has, &cause) != CTAS_OK)
         return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", path, cause.message);
     return CTAS_OK;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     const ctas_rtl_library *library;
     ctas_size size;
+    ctas_design has;
     bool checker_only; /* its latency is its own, so there is no lockstep */
     bool named;        /* by the user; otherwise it is one of the builds of rtl/ */
     char path[PATH_MAX];

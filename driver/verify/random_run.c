@@ -34,6 +34,7 @@ static ctas_status drive(const verify_run *run, verify_bench *bench, recorder to
                          verify_outcome *outcome, ctas_error *error) {
     ctas_stimulus *stimulus = NULL;
     ctas_status status = ctas_stimulus_open(&stimulus, run->design->size, run->seed, error);
+    if (status == CTAS_OK) ctas_stimulus_describe(stimulus, &run->design->has);
     const ctas_outputs *out = &bench->rtl->out;
     while (status == CTAS_OK && !is_over(run, bench)) {
         if (bench->cycle == run->cycles) ctas_stimulus_drain(stimulus, true);

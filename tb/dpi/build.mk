@@ -1,38 +1,30 @@
 # The DPI-C library, and its plain SystemVerilog testbench under Verilator.
 
 DPI := $(BUILD)/dpi
-DPI_INCLUDES := -Icmodel -Itb/dpi
-DPI_C := tb/dpi/ctas_dpi.c tb/dpi/packed.c cmodel/base/error.c \
-         $(wildcard cmodel/core/*.c cmodel/check/checker*.c cmodel/check/stimulus*.c)
+DPI_OBJECTS := $(call objects,$(wildcard tb/dpi/*.c)) $(BUILD)/libctas.a
 DPI_PACKAGES := rtl/ctas_pkg.sv tb/dpi/ctas_dpi_pkg.sv
 DPI_FILES := $(wildcard tb/dpi/*.sv tb/dpi/*.svh) tb/dpi/build.mk rtl/ctas_pkg.sv
 
-# Not CFLAGS: a simulator cannot load a sanitized library.
-$(BUILD)/lint/tb/dpi/%: INCLUDES := $(DPI_INCLUDES)
-$(DPI)/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(DPI_INCLUDES) -O1 -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+$(BUILD)/tb/dpi/%.o $(BUILD)/lint/tb/dpi/%: INCLUDES := -Icmodel
+$(BUILD)/tb/dpi/%.o: PIC := -fPIC -fvisibility=hidden
 
-$(BUILD)/libctas_dpi.so: $(DPI_C:%.c=$(DPI)/%.o)
-	$(CC) -shared -Wl,--no-undefined $^ -o $@
+$(BUILD)/libctas_dpi.so: $(DPI_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL $^ -o $@
 
 .PHONY: dpi test-dpi
-dpi: $(BUILD)/libctas_dpi.so
+all dpi: $(BUILD)/libctas_dpi.so
 
-# Builds the bench $@ around the adapter and design in $(1). An adapter uses few of its inputs.
-dpi_bench = $(VERILATOR) --binary --timing --assert -Wall -Wno-UNUSEDSIGNAL -Irtl -y tb/dpi \
-            --top-module ctas_dpi_tb --Mdir $(@D) -o $(@F) $(DPI_PACKAGES) $(1) tb/dpi/ctas_dpi_tb.sv \
-            -LDFLAGS '$(abspath $(BUILD)/libctas_dpi.so)' \
-            -MAKEFLAGS '-s OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0' >$(@D).log
+# An adapter uses few of its inputs.
+DPI_BENCH := --timing --assert -Wall -Wno-UNUSEDSIGNAL -Irtl -y tb/dpi --top-module ctas_dpi_tb \
+             $(DPI_PACKAGES) tb/dpi/ctas_dpi_tb.sv
 
-$(DPI)/rtl/bench: $(DPI_FILES) $(wildcard rtl/*) $(BUILD)/libctas_dpi.so
-	$(call dpi_bench,$(filter-out $(DPI_PACKAGES),$(RTL_SOURCES)))
+$(DPI)/bench/bench: $(DPI_FILES) $(wildcard rtl/*) $(BUILD)/libctas_dpi.so
+	@mkdir -p $(@D)
+	$(VERILATOR) --binary $(DPI_BENCH) $(filter-out $(DPI_PACKAGES),$(RTL_SOURCES)) \
+	    --Mdir $(@D) -o $(@F) -LDFLAGS '$(abspath $(BUILD)/libctas_dpi.so)' \
+	    -MAKEFLAGS '-s OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0' >$(@D).log
 
-test-dpi: $(DPI)/rtl/bench
+test-dpi: $(DPI)/bench/bench
 	@$< +lockstep | grep '^passed: [1-9]'
 	@tb/must_fail.sh 'outputs: model' $< +lockstep +plant=1000
 	@tb/must_fail.sh 'slot: kernel .* still holds a CTA' $< +plant=0
-
-OWN_EXAMPLE := $(wildcard docs/examples/own_dispatcher/*.sv)
-$(DPI)/example/bench: $(DPI_FILES) $(OWN_EXAMPLE) $(BUILD)/libctas_dpi.so
-	$(call dpi_bench,$(OWN_EXAMPLE))

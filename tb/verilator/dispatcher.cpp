@@ -62,4 +62,4 @@ constexpr auto trace_rtl = nullptr;
 } // namespace
 
 extern "C" [[gnu::visibility("default")]] const ctas_rtl_library ctas_verilated = {
-    CTAS_RTL_ABI, open_rtl, trace_rtl};
+    CTAS_RTL_ABI, open_rtl, trace_rtl, nullptr};
