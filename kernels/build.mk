@@ -13,7 +13,7 @@ $(BUILD)/ctas_probes.ptx: kernels/probe.cu kernels/probe.h
 all: $(BUILD)/libctas_suite.so
 
 SUITE_FLAGS := -std=c++17 -O2 -ftz=true -gencode 'arch=compute_75,code=[compute_75,sm_90]' \
-               -Icmodel/include -Ikernels/include -Xcompiler -fPIC,-fvisibility=hidden
+               -Icmodel/include -Ikernels/include -Idriver/include -Xcompiler -fPIC,-fvisibility=hidden
 
 $(BUILD)/kernels/%.o: kernels/%.cu
 	@mkdir -p $(@D)

@@ -79,12 +79,17 @@ struct StreamKernel {
         }
     }
 
-    void launch(const ctas_launch &how) const {
-        with_kernel([&](const auto &kernel) { kernel.launch(how); });
-    }
-
-    ctas_problem describe() const {
-        return with_kernel([](const auto &kernel) { return kernel.describe(); });
+    ctas_job job() const {
+        ctas_job made = with_kernel([](const auto &kernel) { return kernel.job(); });
+        made.arguments = made.kernel = this;
+        made.argument_bytes = sizeof *this;
+        made.launch = [](const void *self, const ctas_launch *how, ctas_error *error) {
+            return ctas::guarded(error, [&] {
+                static_cast<const StreamKernel *>(self)->with_kernel(
+                    [&](const auto &kernel) { kernel.launch(*how); });
+            });
+        };
+        return made;
     }
 };
 

@@ -415,6 +415,7 @@ TEST(RealGpuProbes, TheTableOfCallsAgreesWithTheToolkitsHeader) {
         {CUDA_LAUNCH_PRIORITY, CU_LAUNCH_ATTRIBUTE_PRIORITY},
         {CUDA_STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING},
         {CUDA_EVENT_NO_TIMING, CU_EVENT_DISABLE_TIMING},
+        {CUDA_CAPTURE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL},
         {sizeof(cuda_address), sizeof(CUdeviceptr)},
         {sizeof(cuda_launch_attribute), sizeof(CUlaunchAttribute)},
         {offsetof(cuda_launch_attribute, value), offsetof(CUlaunchAttribute, value)},

@@ -6,7 +6,7 @@ static const double small_size = 0.02;
 static ctas_status check_modes(rig *bench, const capture_job *job, const rig_kernel *copies,
                                ctas_error *error) {
     ctas_occupancy occupancy;
-    ctas_status status = ctas_occupancy_of(job->gpu, &copies->problem.shape, &occupancy, error);
+    ctas_status status = ctas_occupancy_of(job->gpu, &copies->problem.job.shape, &occupancy, error);
     const ctas_sm_mask all = sm_mask_first(job->device->sms);
     const rig_plan plans[] = {
         {.sides = {{copies, 0, 0}}},

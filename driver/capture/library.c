@@ -31,8 +31,8 @@ static const char *fault_of(const ctas_kernel_library *kernels, uint32_t index) 
     for (uint32_t earlier = 0; earlier < index; earlier++)
         if (strcmp(entry->name, kernels->entries[earlier].name) == 0)
             return "has the name of an earlier one";
-    if (!entry->setup || !entry->reset || !entry->launch || !entry->check || !entry->teardown)
-        return "lacks one of setup, reset, launch, check and teardown";
+    if (!entry->setup || !entry->reset || !entry->check || !entry->teardown)
+        return "lacks one of setup, reset, check and teardown";
     return NULL;
 }
 

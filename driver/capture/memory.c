@@ -186,7 +186,7 @@ static ctas_status sweep_level(const memory_stage *stage, const char *level,
 ctas_status stage_memory(capture_state *state, ctas_error *error) {
     ctas_occupancy occupancy;
     ctas_status status =
-        ctas_occupancy_of(&state->gpu, &state->rig.flusher.problem.shape, &occupancy, error);
+        ctas_occupancy_of(&state->gpu, &state->rig.flusher.problem.job.shape, &occupancy, error);
     memory_stage stage = {state, .full = occupancy.ctas_per_sm,
                           .l2_chunks =
                               (uint32_t)(state->job->device->l2_bytes / STREAM_CHUNK_BYTES)};

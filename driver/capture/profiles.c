@@ -31,7 +31,7 @@ static ctas_status open_kernel(const profile_stage *stage, profiled *opened,
     const ctas_status status = rig_kernel_open(&opened->kernel, entry, size, error);
     if (status != CTAS_OK) return status;
     ctas_error cause;
-    if (ctas_occupancy_of(&stage->state->gpu, &opened->kernel.problem.shape, &opened->occupancy,
+    if (ctas_occupancy_of(&stage->state->gpu, &opened->kernel.problem.job.shape, &opened->occupancy,
                           &cause) == CTAS_OK)
         return CTAS_OK;
     return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", entry->name, cause.message);
@@ -39,12 +39,12 @@ static ctas_status open_kernel(const profile_stage *stage, profiled *opened,
 
 static void write_shape(const profile_stage *stage, const profiled *subject) {
     const rig_kernel *kernel = &subject->kernel;
-    const ctas_problem *problem = &kernel->problem;
-    const uint32_t cells[] = {problem->grid[0],        problem->grid[1],
-                              problem->grid[2],        problem->block[0],
-                              problem->block[1],       problem->block[2],
-                              problem->shape.regs,     problem->shape.smem,
-                              problem->shape.barriers, subject->occupancy.ctas_per_sm};
+    const ctas_job *job = &kernel->problem.job;
+    const uint32_t cells[] = {job->grid[0],        job->grid[1],
+                              job->grid[2],        job->block[0],
+                              job->block[1],       job->block[2],
+                              job->shape.regs,     job->shape.smem,
+                              job->shape.barriers, subject->occupancy.ctas_per_sm};
     fprintf(stage->shapes, "%s,%g", kernel->entry->name, kernel->size);
     for (size_t i = 0; i < sizeof cells / sizeof *cells; i++)
         fprintf(stage->shapes, ",%" PRIu32, cells[i]);

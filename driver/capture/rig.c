@@ -38,8 +38,10 @@ ctas_sm_mask sm_mask_first(uint32_t count) {
 }
 
 rig_kernel rig_kernel_of(const ctas_kernel_entry *entry, const ctas_problem *problem, double size) {
-    const uint32_t *grid = problem->grid;
-    return (rig_kernel){entry, *problem, size, grid[0] * grid[1] * grid[2]};
+    const uint32_t *grid = problem->job.grid;
+    rig_kernel kernel = {entry, *problem, size, grid[0] * grid[1] * grid[2]};
+    kernel.problem.job.name = entry->name;
+    return kernel;
 }
 
 ctas_status rig_kernel_open(rig_kernel *kernel, const ctas_kernel_entry *entry, double size,
@@ -92,13 +94,13 @@ static cuda_address state_address(const rig *self, int side) {
 
 static int32_t preference_of(const rig *self, const rig_plan *plan, int side) {
     if (plan->carveout_bytes == 0) return CTAS_CARVEOUT_DEFAULT;
-    return carveout_percent_for(self->gpu, plan->sides[side].kernel->problem.shape.smem,
+    return carveout_percent_for(self->gpu, plan->sides[side].kernel->problem.job.shape.smem,
                                 plan->carveout_bytes);
 }
 
 static int32_t carveout_kib_of(const rig *self, const rig_plan *plan) {
     if (plan->carveout_bytes == 0) return CTAS_CARVEOUT_DEFAULT;
-    const uint32_t smem = plan->sides[0].kernel->problem.shape.smem;
+    const uint32_t smem = plan->sides[0].kernel->problem.job.shape.smem;
     return (int32_t)(carveout_of_percent(self->gpu, smem, preference_of(self, plan, 0)) >> 10);
 }
 
@@ -128,8 +130,9 @@ static ctas_status make_ready(const rig *self, const rig_plan *plan, ctas_error 
         status = kernel->entry->reset(kernel->problem.handle, error);
     }
     if (status == CTAS_OK && plan->cold)
-        status = self->flusher.entry->launch(
-            self->flusher.problem.handle, &(ctas_launch){.carveout = CTAS_CARVEOUT_DEFAULT}, error);
+        status = self->flusher.problem.job.launch(self->flusher.problem.job.kernel,
+                                                  &(ctas_launch){.carveout = CTAS_CARVEOUT_DEFAULT},
+                                                  error);
     if (status != CTAS_OK) return status;
     cuda_result result = cuda->memory_set(self->memory, 0, sizeof(rig_memory));
     if (result == 0) result = cuda->synchronize();
@@ -143,7 +146,7 @@ static ctas_status run_once(const rig *self, const rig_plan *plan, uint32_t spar
     for (int side = 0; side < sides_of(plan) && status == CTAS_OK; side++) {
         const rig_kernel *kernel = plan->sides[side].kernel;
         const ctas_launch launch = launch_for(self, plan, side, spares);
-        status = kernel->entry->launch(kernel->problem.handle, &launch, error);
+        status = kernel->problem.job.launch(kernel->problem.job.kernel, &launch, error);
     }
     cuda_result result = cuda->synchronize(); /* even if only the first side was launched */
     if (status != CTAS_OK) return status;

@@ -14,6 +14,8 @@ typedef void *cuda_module;
 typedef void *cuda_function;
 typedef void *cuda_stream;
 typedef void *cuda_event;
+typedef void *cuda_graph;
+typedef void *cuda_graph_exec;
 
 enum {
     CUDA_DEVICE_CLOCK_KHZ = 13,
@@ -35,7 +37,8 @@ enum {
     CUDA_LAUNCH_PRIORITY = 8,
 
     CUDA_STREAM_NON_BLOCKING = 1,
-    CUDA_EVENT_NO_TIMING = 2
+    CUDA_EVENT_NO_TIMING = 2,
+    CUDA_CAPTURE_THREAD_LOCAL = 1
 };
 
 typedef struct {
@@ -67,6 +70,8 @@ typedef struct {
     X(context_retain, cuDevicePrimaryCtxRetain, cuda_context *context, int device)                 \
     X(context_release, cuDevicePrimaryCtxRelease_v2, int device)                                   \
     X(context_set, cuCtxSetCurrent, cuda_context context)                                          \
+    X(context_get, cuCtxGetCurrent, cuda_context *context)                                         \
+    X(context_device, cuCtxGetDevice, int *device)                                                 \
     X(synchronize, cuCtxSynchronize, void)                                                         \
     X(priority_range, cuCtxGetStreamPriorityRange, int *least, int *greatest)                      \
     X(module_load, cuModuleLoadDataEx, cuda_module *module, const void *image, unsigned count,     \
@@ -83,6 +88,8 @@ typedef struct {
     X(memory_allocate, cuMemAlloc_v2, cuda_address *address, size_t bytes)                         \
     X(memory_free, cuMemFree_v2, cuda_address address)                                             \
     X(memory_set, cuMemsetD8_v2, cuda_address address, unsigned char value, size_t bytes)          \
+    X(memory_set_async, cuMemsetD8Async, cuda_address address, unsigned char value, size_t bytes,  \
+      cuda_stream stream)                                                                          \
     X(copy_to_device, cuMemcpyHtoD_v2, cuda_address to, const void *from, size_t bytes)            \
     X(copy_to_host, cuMemcpyDtoH_v2, void *to, cuda_address from, size_t bytes)                    \
     X(copy_on_device, cuMemcpyDtoDAsync_v2, cuda_address to, cuda_address from, size_t bytes,      \
@@ -91,9 +98,20 @@ typedef struct {
       int priority)                                                                                \
     X(stream_destroy, cuStreamDestroy_v2, cuda_stream stream)                                      \
     X(stream_wait, cuStreamWaitEvent, cuda_stream stream, cuda_event event, unsigned flags)        \
+    X(stream_synchronize, cuStreamSynchronize, cuda_stream stream)                                 \
+    X(stream_is_capturing, cuStreamIsCapturing, cuda_stream stream, int *capturing)                \
+    X(capture_begin, cuStreamBeginCapture_v2, cuda_stream stream, int mode)                        \
+    X(capture_end, cuStreamEndCapture, cuda_stream stream, cuda_graph *graph)                      \
+    X(graph_instantiate, cuGraphInstantiateWithFlags, cuda_graph_exec *exec, cuda_graph graph,     \
+      unsigned long long flags)                                                                    \
+    X(graph_destroy, cuGraphDestroy, cuda_graph graph)                                             \
+    X(graph_upload, cuGraphUpload, cuda_graph_exec exec, cuda_stream stream)                       \
+    X(graph_launch, cuGraphLaunch, cuda_graph_exec exec, cuda_stream stream)                       \
+    X(graph_exec_destroy, cuGraphExecDestroy, cuda_graph_exec exec)                                \
     X(event_create, cuEventCreate, cuda_event *event, unsigned flags)                              \
     X(event_destroy, cuEventDestroy_v2, cuda_event event)                                          \
     X(event_record, cuEventRecord, cuda_event event, cuda_stream stream)                           \
+    X(event_synchronize, cuEventSynchronize, cuda_event event)                                     \
     X(event_elapsed, cuEventElapsedTime, float *ms, cuda_event start, cuda_event end)              \
     X(launch, cuLaunchKernelEx, const cuda_launch *launch, cuda_function function,                 \
       void **parameters, void **extra)

@@ -21,29 +21,40 @@ static cuda_result describe(gpu_device *device) {
     return result;
 }
 
-static cuda_result enter_context(gpu_device *device) {
+static cuda_result enter_first_gpu(gpu_device *device) {
     const cuda_calls *cuda = device->cuda;
-    cuda_context context = NULL;
-    cuda_result result = cuda->context_retain(&context, device->handle);
-    if (result != 0) return result;
-    result = cuda->context_set(context);
+    cuda_result result = cuda->device_get(&device->handle, 0);
+    if (result == 0) result = cuda->context_retain(&device->context, device->handle);
+    device->retained = result == 0;
+    return result == 0 ? cuda->context_set(device->context) : result;
+}
+
+static ctas_status open_device(gpu_device *device, const cuda_calls *cuda, bool adopt,
+                               ctas_error *error) {
+    *device = (gpu_device){.cuda = cuda};
+    cuda_result result = cuda->init(0);
+    if (result == 0 && adopt) result = cuda->context_get(&device->context);
+    if (result == 0)
+        result = device->context != NULL ? cuda->context_device(&device->handle)
+                                         : enter_first_gpu(device);
+    if (result == 0) result = describe(device);
     if (result == 0) result = cuda->priority_range(&device->least_urgent, &device->most_urgent);
-    if (result != 0) gpu_device_close(device);
-    return result;
+    if (cuda_check(cuda, result, "open a GPU", error) == CTAS_OK) return CTAS_OK;
+    gpu_device_close(device);
+    return CTAS_UNAVAILABLE;
 }
 
 ctas_status gpu_device_open(gpu_device *device, const cuda_calls *cuda, ctas_error *error) {
-    *device = (gpu_device){.cuda = cuda};
     setenv(queues_variable, "32", 0);
-    cuda_result result = cuda->init(0);
-    if (result == 0) result = cuda->device_get(&device->handle, 0);
-    if (result == 0) result = describe(device);
-    if (result == 0) result = enter_context(device);
-    return cuda_check(cuda, result, "open a GPU", error) == CTAS_OK ? CTAS_OK : CTAS_UNAVAILABLE;
+    return open_device(device, cuda, false, error);
+}
+
+ctas_status gpu_device_adopt(gpu_device *device, const cuda_calls *cuda, ctas_error *error) {
+    return open_device(device, cuda, true, error);
 }
 
 void gpu_device_close(gpu_device *device) {
-    device->cuda->context_release(device->handle);
+    if (device->retained) device->cuda->context_release(device->handle);
 }
 
 uint32_t gpu_device_queues(void) {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <sstream>
 
 // Each definition below must then match the table's own signature.
@@ -24,9 +25,18 @@ struct Timeline { // a stream or an event
     uint64_t ns = boot_ns;
 };
 
+// While a graph is captured, every stream records into it.
+using Graph = std::vector<std::pair<cuda_stream, std::function<void(cuda_stream)>>>;
+
 FakeCuda state;
 uint64_t idle_ns = boot_ns;
 uint64_t synchronized_ns = boot_ns;
+Timeline default_stream;
+std::optional<Graph> capture;
+
+Timeline &timeline(cuda_stream stream) {
+    return stream != nullptr ? *static_cast<Timeline *>(stream) : default_stream;
+}
 
 template <typename Action> cuda_result unless_it_fails(Action action) {
     if (state.calls++ == state.failing_call) return planted_error;
@@ -72,7 +82,7 @@ FakeLaunch describe(const cuda_launch &config, const FakeFunction &function, voi
                          {config.block[0], config.block[1], config.block[2]},
                          {1, 1, 1},
                          config.shared_bytes,
-                         static_cast<Timeline *>(config.stream)->priority,
+                         timeline(config.stream).priority,
                          *static_cast<probe_args *>(parameters[0]),
                          std::chrono::steady_clock::now()};
     for (unsigned i = 0; i < config.attribute_count; i++) {
@@ -102,9 +112,21 @@ FakeCuda *fake_cuda() {
     return &state;
 }
 
+void fake_enqueue(cuda_stream stream, const std::function<uint64_t()> &work) {
+    const auto run = [work](cuda_stream on) {
+        uint64_t &ns = timeline(on).ns;
+        ns = std::max(ns, synchronized_ns) + work();
+        idle_ns = std::max(idle_ns, ns);
+    };
+    if (capture)
+        capture->emplace_back(stream, run);
+    else
+        run(stream);
+}
+
 cuda_result cuInit(unsigned) {
     if (std::getenv("FAKE_CUDA_HAS_NO_DEVICE") != nullptr) return no_device;
-    return unless_it_fails([] { idle_ns = synchronized_ns = boot_ns; });
+    return unless_it_fails([] { idle_ns = synchronized_ns = default_stream.ns = boot_ns; });
 }
 
 cuda_result cuGetErrorName(cuda_result result, const char **name) {
@@ -145,6 +167,14 @@ cuda_result cuDevicePrimaryCtxRelease_v2(int) {
 
 cuda_result cuCtxSetCurrent(cuda_context) {
     return unless_it_fails([] {});
+}
+
+cuda_result cuCtxGetCurrent(cuda_context *context) {
+    return unless_it_fails([&] { *context = nullptr; });
+}
+
+cuda_result cuCtxGetDevice(int *device) {
+    return unless_it_fails([&] { *device = 0; });
 }
 
 cuda_result cuCtxSynchronize() {
@@ -219,6 +249,16 @@ cuda_result cuMemsetD8_v2(cuda_address address, unsigned char value, size_t byte
     return unless_it_fails([&] { std::memset(at<char>(address), value, bytes); });
 }
 
+cuda_result cuMemsetD8Async(cuda_address address, unsigned char value, size_t bytes,
+                            cuda_stream stream) {
+    return unless_it_fails([&] {
+        fake_enqueue(stream, [=] {
+            std::memset(at<char>(address), value, bytes);
+            return uint64_t{0};
+        });
+    });
+}
+
 cuda_result cuMemcpyHtoD_v2(cuda_address to, const void *from, size_t bytes) {
     return unless_it_fails([&] { std::memcpy(at<char>(to), from, bytes); });
 }
@@ -240,8 +280,56 @@ cuda_result cuStreamDestroy_v2(cuda_stream stream) {
 }
 
 cuda_result cuStreamWaitEvent(cuda_stream stream, cuda_event event, unsigned) {
-    uint64_t &ns = static_cast<Timeline *>(stream)->ns;
+    uint64_t &ns = timeline(stream).ns;
     return unless_it_fails([&] { ns = std::max(ns, static_cast<Timeline *>(event)->ns); });
+}
+
+cuda_result cuStreamSynchronize(cuda_stream stream) {
+    return unless_it_fails(
+        [&] { synchronized_ns = std::max(synchronized_ns, timeline(stream).ns); });
+}
+
+cuda_result cuStreamIsCapturing(cuda_stream, int *capturing) {
+    return unless_it_fails([&] { *capturing = capture.has_value(); });
+}
+
+cuda_result cuStreamBeginCapture_v2(cuda_stream, int) {
+    return unless_it_fails([] { capture.emplace(); });
+}
+
+cuda_result cuStreamEndCapture(cuda_stream, cuda_graph *graph) {
+    const Graph recorded = capture.value_or(Graph{});
+    capture.reset();
+    return create(graph, recorded);
+}
+
+cuda_result cuGraphInstantiateWithFlags(cuda_graph_exec *exec, cuda_graph graph,
+                                        unsigned long long) {
+    state.graphs_made++;
+    return create(exec, *static_cast<Graph *>(graph));
+}
+
+cuda_result cuGraphDestroy(cuda_graph graph) {
+    return destroy<Graph>(graph);
+}
+
+cuda_result cuGraphUpload(cuda_graph_exec, cuda_stream) {
+    return unless_it_fails([] {});
+}
+
+// The nodes that were recorded on one stream run in turn, and the streams side by side.
+cuda_result cuGraphLaunch(cuda_graph_exec exec, cuda_stream stream) {
+    return unless_it_fails([&] {
+        std::map<cuda_stream, Timeline> branches;
+        for (const auto &[on, run] : *static_cast<Graph *>(exec))
+            run(&branches.try_emplace(on, timeline(stream)).first->second);
+        for (const auto &branch : branches)
+            timeline(stream).ns = std::max(timeline(stream).ns, branch.second.ns);
+    });
+}
+
+cuda_result cuGraphExecDestroy(cuda_graph_exec exec) {
+    return destroy<Graph>(exec);
 }
 
 cuda_result cuEventCreate(cuda_event *event, unsigned) {
@@ -254,12 +342,16 @@ cuda_result cuEventDestroy_v2(cuda_event event) {
 
 cuda_result cuEventRecord(cuda_event event, cuda_stream stream) {
     return unless_it_fails(
-        [&] { *static_cast<Timeline *>(event) = *static_cast<Timeline *>(stream); });
+        [&] { timeline(event).ns = std::max(timeline(stream).ns, synchronized_ns); });
+}
+
+cuda_result cuEventSynchronize(cuda_event event) {
+    return cuStreamSynchronize(event);
 }
 
 cuda_result cuEventElapsedTime(float *ms, cuda_event start, cuda_event end) {
-    const uint64_t ns = static_cast<Timeline *>(end)->ns - static_cast<Timeline *>(start)->ns;
-    return unless_it_fails([&] { *ms = static_cast<float>(ns) / 1e6F; });
+    return unless_it_fails(
+        [&] { *ms = static_cast<float>(timeline(end).ns - timeline(start).ns) / 1e6F; });
 }
 
 cuda_result cuLaunchKernelEx(const cuda_launch *launch, cuda_function function, void **parameters,
@@ -269,6 +361,6 @@ cuda_result cuLaunchKernelEx(const cuda_launch *launch, cuda_function function, 
         state.launches.push_back(
             describe(*launch, *static_cast<FakeFunction *>(function), parameters));
         run_ctas(state.launches.back().args, launch->grid[0] * launch->grid[1] * launch->grid[2],
-                 *static_cast<Timeline *>(launch->stream));
+                 timeline(launch->stream));
     });
 }

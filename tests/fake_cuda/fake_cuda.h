@@ -13,6 +13,7 @@ extern "C" {
 
 #include <array>
 #include <chrono>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -44,6 +45,7 @@ struct FakeCuda {
     int calls = 0;
     int live_handles = 0;
     int modules_loaded = 0;
+    int graphs_made = 0;
     size_t allocated_bytes = 0;
     cuda_address memory = 0;
     std::vector<FakeLaunch> launches; // since memory was last cleared: those of the run that counts
@@ -55,3 +57,7 @@ constexpr int fake_l2_bytes = 1 << 20;
 constexpr uint64_t fake_stream_ns = 1800;
 
 extern "C" FakeCuda *fake_cuda();
+
+// Does `work` now, or at each launch of the graph that is being captured. It returns the
+// nanoseconds by which the stream's clock moves.
+extern "C" void fake_enqueue(cuda_stream stream, const std::function<uint64_t()> &work);

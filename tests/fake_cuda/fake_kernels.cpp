@@ -16,7 +16,7 @@ constexpr uint32_t group_sms = 12;
 
 struct Problem {
     uint32_t blocks;
-    uint32_t blocks_run = 0; // since the reset
+    mutable uint32_t blocks_run = 0; // since the reset
 };
 
 bool planted(const char *fault) {
@@ -33,8 +33,20 @@ template <class T> T *at(uint64_t address) {
     return reinterpret_cast<T *>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
+ctas_status launch(const void *kernel, const ctas_launch *how, ctas_error *error);
+
 ctas_status make(uint32_t blocks, uint32_t threads, uint32_t smem, ctas_problem *problem) {
-    *problem = {new Problem{blocks}, {blocks, 1, 1}, {threads, 1, 1}, {threads, 32, smem, 1, -1}};
+    auto *made = new Problem{blocks};
+    *problem = {made,
+                {"",
+                 {blocks, 1, 1},
+                 {threads, 1, 1},
+                 {threads, 32, smem, 1, -1},
+                 made,
+                 sizeof blocks,
+                 made,
+                 launch,
+                 nullptr}};
     return CTAS_OK;
 }
 
@@ -57,9 +69,9 @@ void take_seats(const ctas_launch &how) {
     gate->open_ns = gate->gave_up ? 0 : epoch_ns;
 }
 
-ctas_status launch(void *handle, const ctas_launch *how, ctas_error *error) {
+ctas_status launch(const void *kernel, const ctas_launch *how, ctas_error *error) {
     if (planted("launch") && how->limit == 3) return fail(error, "an illegal address");
-    auto *problem = static_cast<Problem *>(handle);
+    const auto *problem = static_cast<const Problem *>(kernel);
     const uint32_t blocks =
         (how->blocks != 0 ? how->blocks : problem->blocks) + (planted("twice") && how->limit == 3);
     problem->blocks_run += blocks;
@@ -67,7 +79,8 @@ ctas_status launch(void *handle, const ctas_launch *how, ctas_error *error) {
     if (how->limit != 0) take_seats(*how);
     const uint64_t ns = uint64_t{1000} * blocks / (how->seats != 0 ? how->seats : 8 * fake_sms) + 1;
     auto *state = at<ctas_launch_state>(how->state);
-    state->sm[0] = {~epoch_ns, epoch_ns + ns, ~uint64_t{0}, how->limit ? 2 * ns : 0, 0, blocks, {}};
+    state->sm[0] = {~epoch_ns, epoch_ns + ns, ~uint64_t{0}, how->limit ? 2 * ns : 0, 0, blocks, 0,
+                    {}};
     state->partner_finished = blocks / 100;
     return CTAS_OK;
 }
@@ -80,9 +93,8 @@ ctas_status check(void *handle, ctas_error *error) {
 
 template <uint32_t Threads = 256, uint32_t Smem = 0>
 constexpr ctas_kernel_entry entry(const char *name) noexcept {
-    return {name,  setup<Threads, Smem>,
-            reset, launch,
-            check, [](void *handle) { delete static_cast<Problem *>(handle); }};
+    return {name, setup<Threads, Smem>, reset, check,
+            [](void *handle) { delete static_cast<Problem *>(handle); }};
 }
 
 ctas_status stream_setup(stream_spec spec, ctas_problem *problem, ctas_error *) {

@@ -4,7 +4,7 @@
 // body can differ threefold in speed, which would drown what is being compared.
 #pragma once
 
-#include <ctas/kernel.h>
+#include <ctas/policies.cuh>
 
 namespace ctas {
 
@@ -50,49 +50,13 @@ constexpr uint32_t gate_notice_ns = 10000;
 // CTAs that other SMs still need.
 constexpr uint32_t linger_ns = 4000;
 
-__device__ inline uint64_t now_ns() {
-    uint64_t ns;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns)::"memory");
-    return ns;
-}
-
-__device__ inline uint32_t sm_id() {
-    uint32_t sm;
-    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
-    return sm % CTAS_GPU_MAX_SMS;
-}
-
-__device__ inline bool is_leader() {
-    return (threadIdx.x | threadIdx.y | threadIdx.z) == 0;
-}
-
-// Tells the compiler that the address is global, which spares a test on every atomic.
-template <class T> __device__ T *at(uint64_t address) {
-    return static_cast<T *>(__cvta_global_to_generic(address));
-}
-
-__device__ inline ctas_launch_state *state_of(const ctas_launch &launch) {
-    return at<ctas_launch_state>(launch.state);
-}
-
-__device__ inline void raise_to(uint64_t *most, uint64_t value) {
-    atomicMax(reinterpret_cast<unsigned long long *>(most), value);
-}
-
-// The compiler spreads an atomicAdd over the warp, with a shuffle that awaits the answer at once.
-// It does so to an atomicInc too, if that wraps at UINT32_MAX.
-__device__ inline uint32_t count_up(uint32_t *counter) {
-    return atomicInc(counter, UINT32_MAX - 1);
-}
-
-__device__ inline bool take_seat(const ctas_launch &launch) {
-    ctas_launch_state *state = state_of(launch);
+__device__ inline uint32_t take_seat(const ctas_launch &launch) {
     const uint32_t sm = sm_id();
-    const uint32_t word = launch.sms.words[sm / 32];
-    const bool seated = count_up(&state->sm[sm].arrivals) < launch.limit && (word >> sm % 32 & 1);
-    const uint64_t before = atomicAdd(reinterpret_cast<unsigned long long *>(&state->roll),
-                                      1 + (uint64_t{seated} << 32));
-    return seated || before == launch.ctas - 1; // the last to arrive, and nobody has a seat
+    if ((launch.sms.words[sm / 32] >> sm % 32 & 1) == 0) return no_seat;
+    const uint32_t number = count_up(&tally_of(launch)->seated);
+    if (number < launch.limit) return number;
+    atomicSub(&tally_of(launch)->seated, 1U);
+    return no_seat;
 }
 
 __device__ inline void wait_at_gate(const ctas_launch &launch) {
@@ -108,24 +72,54 @@ __device__ inline void wait_at_gate(const ctas_launch &launch) {
     }
 }
 
-// Returns the CTA's first ticket.
-__device__ inline uint32_t arrive(const ctas_launch &launch) {
-    if (!take_seat(launch)) {
-        for (const uint64_t until_ns = now_ns() + linger_ns; now_ns() < until_ns;) {
-        }
-        return no_block;
-    }
+// A ticket of `launch.blocks` or more is none.
+__device__ inline uint32_t next_ticket(const ctas_launch &launch, Seat &seat) {
+    if (!may_take_block(launch, seat)) return no_block;
     const uint32_t ticket = count_up(&state_of(launch)->tickets);
-    if (launch.gate != 0) wait_at_gate(launch);
-    if (ticket >= launch.blocks) return no_block;
-    ctas_sm_tally *tally = &state_of(launch)->sm[sm_id()];
-    raise_to(&tally->not_start_ns, ~now_ns());
-    raise_to(&tally->not_start_clock, ~clock64());
+    if (ticket >= launch.blocks && launch.throttles != 0)
+        atomicOr(&state_of(launch)->verdict, final_verdict);
     return ticket;
 }
 
+__device__ inline uint32_t first_ticket(const ctas_launch &launch, Seat &seat) {
+    const uint32_t ticket = next_ticket(launch, seat);
+    if (launch.gate != 0 && !seat.overdraft) wait_at_gate(launch);
+    if (ticket >= launch.blocks) return no_block;
+    raise_to(&tally_of(launch)->not_start_ns, ~now_ns());
+    raise_to(&tally_of(launch)->not_start_clock, ~clock64());
+    if (is_ruled(launch)) note_start(launch, seat, ticket);
+    return ticket;
+}
+
+__device__ inline uint32_t arrive(const ctas_launch &launch, Seat &seat) {
+    seat = {take_seat(launch), 0,    static_cast<uint8_t>(launch.limit), false,
+            !is_ruled(launch), false};
+    if (seat.number != no_seat) return first_ticket(launch, seat);
+    for (const uint64_t until_ns = now_ns() + linger_ns; now_ns() < until_ns;) __nanosleep(500);
+    return no_block;
+}
+
+// The last CTA to leave takes whatever blocks remain, so that every block runs, wherever the CTAs
+// landed and whatever the rules refused.
+__device__ inline uint32_t depart(const ctas_launch &launch, Seat &seat) {
+    if (!seat.overdraft) {
+        if (seat.number != no_seat) atomicSub(&tally_of(launch)->seated, 1U);
+        if (launch.helps != 0 || count_up(&state_of(launch)->departures) != launch.ctas - 1)
+            return no_block;
+        seat.overdraft = true;
+        seat.scouting = false;
+        const uint32_t ticket = first_ticket(launch, seat);
+        if (ticket != no_block) return ticket;
+    }
+    if (launch.partner == 0) return no_block;
+    ctas_launch_state *partner = at<ctas_launch_state>(launch.partner);
+    state_of(launch)->partner_finished = fresh(partner->finished);
+    if (launch.stop_partner != 0) atomicMax(&partner->tickets, uint32_t{CTAS_MOST_BLOCKS});
+    return no_block;
+}
+
 __device__ inline void tally_block(const ctas_launch &launch, bool last) {
-    ctas_sm_tally *tally = &state_of(launch)->sm[sm_id()];
+    ctas_sm_tally *tally = tally_of(launch);
     count_up(&tally->blocks);
     if (last) raise_to(&tally->end_ns, now_ns());
     if (launch.limit == 0) return;
@@ -133,19 +127,28 @@ __device__ inline void tally_block(const ctas_launch &launch, bool last) {
     count_up(&state_of(launch)->finished);
 }
 
-__device__ inline void depart(const ctas_launch &launch) {
-    if (launch.partner == 0 || count_up(&state_of(launch)->departures) != launch.ctas - 1) return;
-    ctas_launch_state *partner = at<ctas_launch_state>(launch.partner);
-    state_of(launch)->partner_finished = atomicOr(&partner->finished, 0);
-    if (launch.stop_partner != 0) atomicMax(&partner->tickets, uint32_t{CTAS_MOST_BLOCKS});
+// The block's index in x, y and z, and the ticket in w.
+__device__ inline uint4 locate(const ctas_launch &launch, uint32_t ticket, uint3 grid) {
+    const uint32_t index = launch.first + ticket;
+    if (grid.y == 1 && grid.z == 1) return {index, 0, 0, ticket};
+    const uint32_t row = index / grid.x;
+    if (grid.z == 1) return {index - row * grid.x, row, 0, ticket};
+    return {index - row * grid.x, row % grid.y, row / grid.y, ticket};
 }
 
-// The block's index in x, y and z, and the ticket in w.
-__device__ inline uint4 locate(uint32_t ticket, uint3 grid) {
-    if (grid.y == 1 && grid.z == 1) return {ticket, 0, 0, ticket};
-    const uint32_t row = ticket / grid.x;
-    if (grid.z == 1) return {ticket - row * grid.x, row, 0, ticket};
-    return {ticket - row * grid.x, row % grid.y, row / grid.y, ticket};
+__device__ inline uint32_t plain_ticket() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+}
+
+// A whole grid is launched in its own shape, and a slice as a line.
+__device__ inline uint4 plain_block(const ctas_launch &launch, Seat &seat, uint3 grid) {
+    if (launch.state != 0 && is_leader()) {
+        raise_to(&tally_of(launch)->not_start_ns, ~now_ns());
+        seat = {};
+        note_start(launch, seat, plain_ticket());
+    }
+    if (launch.blocks != grid.x * grid.y * grid.z) return locate(launch, blockIdx.x, grid);
+    return {blockIdx.x, blockIdx.y, blockIdx.z, 0};
 }
 
 // `launch.blocks` is never 0 here.
@@ -153,37 +156,51 @@ template <class Body, int MaxRegs>
 __global__ void __maxnreg__(MaxRegs) run(const __grid_constant__ Body body, const uint3 grid,
                                          const __grid_constant__ ctas_launch launch) {
     __shared__ uint4 posted[2]; // in turns, so that one barrier for each block is enough
+    __shared__ Seat seat;
     const bool persistent = launch.limit != 0;
-    uint4 work = {blockIdx.x, blockIdx.y, blockIdx.z, 0};
+    uint4 work;
     if (persistent) {
-        if (is_leader()) posted[1] = locate(arrive(launch), grid);
+        if (is_leader()) posted[1] = locate(launch, arrive(launch, seat), grid);
         __syncthreads();
         work = posted[1];
-    } else if (launch.state != 0 && is_leader()) {
-        raise_to(&state_of(launch)->sm[sm_id()].not_start_ns, ~now_ns());
+    } else {
+        work = plain_block(launch, seat, grid);
     }
 
 #pragma unroll 1
-    for (uint32_t turn = 0; work.w < launch.blocks; turn ^= 1) {
+    for (uint32_t turn = 0;; turn ^= 1) {
+        if (work.w >= launch.blocks) {
+            if (is_leader()) posted[turn] = locate(launch, depart(launch, seat), grid);
+            __syncthreads();
+            work = posted[turn];
+            if (work.w >= launch.blocks) return;
+            continue;
+        }
+
         // The next ticket travels while the body runs. In the last two waves that would tie a block
         // to a busy CTA while others fall idle, so there it is taken afterwards.
         uint32_t ticket = no_block;
-        if (persistent && is_leader() && work.w + 2 * launch.seats < launch.blocks)
+        if (persistent && is_leader() && seat.unruled && work.w + 2 * launch.seats < launch.blocks)
             ticket = count_up(&state_of(launch)->tickets);
 
         body(Cta({work.x, work.y, work.z}, grid));
 
         if (launch.state == 0) return;
+        if (is_ruled(launch)) {
+            __syncthreads();
+            if (is_leader())
+                note_end(launch, seat, persistent ? posted[turn ^ 1].w : plain_ticket());
+        }
         if (persistent && is_leader()) {
-            if (ticket == no_block) ticket = count_up(&state_of(launch)->tickets);
-            posted[turn] = locate(ticket, grid);
+            if (ticket == no_block) ticket = next_ticket(launch, seat);
+            if (is_ruled(launch) && ticket < launch.blocks) note_start(launch, seat, ticket);
+            posted[turn] = locate(launch, ticket, grid);
         }
         __syncthreads();
         if (is_leader()) tally_block(launch, ticket >= launch.blocks);
         if (!persistent) return;
         work = posted[turn];
     }
-    if (is_leader()) depart(launch);
 }
 
 } // namespace detail
