@@ -36,6 +36,13 @@ enum {
     CUDA_LAUNCH_CLUSTER = 4,
     CUDA_LAUNCH_PRIORITY = 8,
 
+    CUDA_OUT_OF_MEMORY = 2,
+    CUDA_NOT_READY = 600,
+    CUDA_RESOURCE_LINEAR = 2,
+    CUDA_RESOURCE_PITCHED = 3,
+    CUDA_TEXTURE_AS_INTEGER = 1,
+    CUDA_TEXTURE_NORMALIZED_COORDINATES = 2,
+
     CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_EVENT_NO_TIMING = 2,
     CUDA_CAPTURE_THREAD_LOCAL = 1
@@ -58,6 +65,29 @@ typedef struct {
     cuda_launch_attribute *attributes;
     unsigned attribute_count;
 } cuda_launch;
+
+/* The device memory that a texture reads. */
+typedef struct {
+    int type;
+    union {
+        int whole[32];
+        struct {
+            cuda_address address;
+            int format;
+            unsigned channels;
+            size_t width; /* bytes if linear, texels if pitched */
+            size_t height, pitch_bytes;
+        } memory;
+    } of;
+    unsigned flags;
+} cuda_resource;
+
+typedef struct {
+    int address_mode[3];
+    int filter_mode;
+    unsigned flags;
+    int unused[21];
+} cuda_sampling;
 
 /* X(member, symbol, parameters...) */
 #define CUDA_CALLS(X)                                                                              \
@@ -113,6 +143,18 @@ typedef struct {
     X(event_record, cuEventRecord, cuda_event event, cuda_stream stream)                           \
     X(event_synchronize, cuEventSynchronize, cuda_event event)                                     \
     X(event_elapsed, cuEventElapsedTime, float *ms, cuda_event start, cuda_event end)              \
+    X(event_query, cuEventQuery, cuda_event event)                                                 \
+    X(context_push, cuCtxPushCurrent_v2, cuda_context context)                                     \
+    X(context_pop, cuCtxPopCurrent_v2, cuda_context *context)                                      \
+    X(pinned_allocate, cuMemAllocHost_v2, void **address, size_t bytes)                            \
+    X(pinned_free, cuMemFreeHost, void *address)                                                   \
+    X(copy_to_device_async, cuMemcpyHtoDAsync_v2, cuda_address to, const void *from, size_t bytes, \
+      cuda_stream stream)                                                                          \
+    X(copy_to_host_async, cuMemcpyDtoHAsync_v2, void *to, cuda_address from, size_t bytes,         \
+      cuda_stream stream)                                                                          \
+    X(texture_create, cuTexObjectCreate, uint64_t *texture, const cuda_resource *resource,         \
+      const cuda_sampling *sampling, const void *view)                                             \
+    X(texture_destroy, cuTexObjectDestroy, uint64_t texture)                                       \
     X(launch, cuLaunchKernelEx, const cuda_launch *launch, cuda_function function,                 \
       void **parameters, void **extra)
 

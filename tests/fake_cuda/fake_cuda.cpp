@@ -76,6 +76,15 @@ void run_ctas(const probe_args &args, uint32_t ctas, Timeline &stream) {
     idle_ns = std::max(idle_ns, stream.ns);
 }
 
+cuda_result copy_in_turn(void *to, const void *from, size_t bytes, cuda_stream stream) {
+    return unless_it_fails([&] {
+        fake_enqueue(stream, [=] {
+            std::memcpy(to, from, bytes);
+            return fake_copy_ns + bytes / fake_link_gbps;
+        });
+    });
+}
+
 FakeLaunch describe(const cuda_launch &config, const FakeFunction &function, void **parameters) {
     FakeLaunch launch = {function,
                          {config.grid[0], config.grid[1], config.grid[2]},
@@ -352,6 +361,51 @@ cuda_result cuEventSynchronize(cuda_event event) {
 cuda_result cuEventElapsedTime(float *ms, cuda_event start, cuda_event end) {
     return unless_it_fails(
         [&] { *ms = static_cast<float>(timeline(end).ns - timeline(start).ns) / 1e6F; });
+}
+
+cuda_result cuEventQuery(cuda_event) {
+    return unless_it_fails([] {});
+}
+
+cuda_result cuCtxPushCurrent_v2(cuda_context) {
+    return unless_it_fails([] {});
+}
+
+cuda_result cuCtxPopCurrent_v2(cuda_context *) {
+    return 0;
+}
+
+cuda_result cuMemAllocHost_v2(void **address, size_t bytes) {
+    return unless_it_fails([&] {
+        *address = new char[bytes];
+        state.live_handles++;
+    });
+}
+
+cuda_result cuMemFreeHost(void *address) {
+    return cuMemFree_v2(reinterpret_cast<cuda_address>(address));
+}
+
+cuda_result cuMemcpyHtoDAsync_v2(cuda_address to, const void *from, size_t bytes,
+                                 cuda_stream stream) {
+    return copy_in_turn(at<char>(to), from, bytes, stream);
+}
+
+cuda_result cuMemcpyDtoHAsync_v2(void *to, cuda_address from, size_t bytes, cuda_stream stream) {
+    return copy_in_turn(to, at<char>(from), bytes, stream);
+}
+
+// A texture is the address of its resource.
+cuda_result cuTexObjectCreate(uint64_t *texture, const cuda_resource *resource,
+                              const cuda_sampling *, const void *) {
+    void *handle = nullptr;
+    const cuda_result result = create(&handle, *resource);
+    *texture = reinterpret_cast<uint64_t>(handle);
+    return result;
+}
+
+cuda_result cuTexObjectDestroy(uint64_t texture) {
+    return destroy<cuda_resource>(at<cuda_resource>(texture));
 }
 
 cuda_result cuLaunchKernelEx(const cuda_launch *launch, cuda_function function, void **parameters,

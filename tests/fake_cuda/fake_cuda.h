@@ -55,6 +55,8 @@ struct FakeCuda {
 constexpr int fake_sms = 132;
 constexpr int fake_l2_bytes = 1 << 20;
 constexpr uint64_t fake_stream_ns = 1800;
+constexpr uint64_t fake_copy_ns = 3000;
+constexpr uint64_t fake_link_gbps = 40;
 
 extern "C" FakeCuda *fake_cuda();
 
