@@ -36,9 +36,10 @@ $(BUILD)/lib/libctas.so: $(BUILD)/lib/ctas.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $< -lyajl -lz -lm -ldl -lpthread -o $@
 	@ln -sf libctas.so $(@D)/$(SONAME)
 
-# Whatever else plain `make` builds is a part that the command loads at run time.
+# The parts that the command loads at run time: whatever else `all` names, and every libctas_*.so.
 all: $(BUILD)/lib/libctas.a $(BUILD)/lib/libctas.so
-	$(eval PARTS := $(filter-out ctas lib/%,$(patsubst $(BUILD)/%,%,$(filter $(BUILD)/%,$^))))
+	$(eval BUILT := $(filter $(BUILD)/%,$^) $(shell find $(BUILD)/ -maxdepth 1 -name 'libctas_*.so'))
+PARTS = $(filter-out ctas lib/%,$(sort $(BUILT:$(BUILD)/%=%)))
 
 .PHONY: install uninstall test-install
 install uninstall: export PREFIX := $(PREFIX)
