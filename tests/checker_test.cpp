@@ -361,6 +361,14 @@ TEST(Design, EachFeatureCanBeLeftOut) {
     }
 }
 
+TEST(Design, TheModelPassesWithAnyMixOfFeatures) {
+    const ctas_size size = {5, 4, 4};
+    for (uint32_t features = 0; features <= CTAS_HAS_ALL; features += 331) {
+        const ctas_design design = with_features(features);
+        EXPECT_EQ(run(Deep(size, 2, 1, 2), size, features, 2, 3000, &design), "") << features;
+    }
+}
+
 TEST(Design, TheStimulusKeepsToItsCapacities) {
     const ctas_size size = {3, 4, 3};
     ctas_design design = with_features(0);
