@@ -2,6 +2,7 @@
 #include <ctas/workload.h>
 
 #include "base/suggest.h"
+#include "io/in_turn.h"
 #include "io/kineto.h"
 #include "io/workload_file.h"
 
@@ -169,6 +170,25 @@ ctas_workload *ctas_workload_part(const ctas_workload *whole, size_t source) {
     if (good) return part;
     ctas_workload_free(part);
     return NULL;
+}
+
+ctas_workload *ctas_workload_in_turn(const ctas_workload *whole) {
+    ctas_workload *copy = ctas_workload_new();
+    const size_t count = whole->kernels.count;
+    ctas_kernel *kernels = copy ? ctas_vector_grow(&copy->kernels, count, sizeof *kernels) : NULL;
+    if (!kernels) {
+        ctas_workload_free(copy);
+        return NULL;
+    }
+    memcpy(kernels, whole->kernels.items, count * sizeof *kernels);
+    for (ctas_kernel *it = kernels; it < kernels + count; it++) {
+        it->source = it->stream = it->persistent = 0;
+        it->launch_us = it->gap_us = 0;
+        it->has_gap = false;
+        it->after_count = 0;
+    }
+    copy->streams = 1;
+    return copy;
 }
 
 size_t ctas_workload_size(const ctas_workload *workload) {

@@ -14,6 +14,7 @@ static const struct {
     {"occupancy", cli_occupancy, "how many CTAs of a shape fit on an SM"},
     {"compare", cli_compare, "the model against recordings of a real GPU"},
     {"calibrate", cli_calibrate, "fit a GPU file to a capture"},
+    {"plan", cli_plan, "rank the ways to run kernels together"},
     {"list", cli_list, "the GPUs, keys, policies and kernel profiles"},
     {"verify", cli_verify, "random regression of the RTL, or of another dispatcher"},
     {"replay", cli_replay, "repeat a failure of verify, shrink it and write its wave"},

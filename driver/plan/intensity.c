@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TRANSACTION_BYTES = 32, WARP_THREADS = 32, MOST_RATIO = 4096 };
+enum { WARP_THREADS = 32, MOST_RATIO = 4096 };
 
 /* FP32 lanes. */
 static uint32_t cores_per_sm(const ctas_gpu *gpu) {
@@ -18,12 +18,15 @@ uint32_t plan_slice_blocks(const ctas_gpu *gpu, const plan_kernel *kernel) {
     return blocks < kernel->blocks ? blocks : kernel->blocks;
 }
 
+double plan_mix_intensity(double warp_instructions, double bytes) {
+    return warp_instructions * WARP_THREADS / fmax(bytes / PLAN_TRANSACTION_BYTES, 1);
+}
+
 double plan_intensity(const ctas_gpu *gpu, const plan_kernel *kernel) {
     if (kernel->intensity > 0) return kernel->intensity;
     const ctas_profile *profile = &kernel->profile;
-    const double operations = profile->issue_us * gpu->clock_mhz * gpu->partitions * WARP_THREADS;
-    const double bytes = fmax(profile->l2_bytes, profile->dram_bytes) + profile->reread_bytes;
-    return operations / fmax(bytes / TRANSACTION_BYTES, 1);
+    return plan_mix_intensity(profile->issue_us * gpu->clock_mhz * gpu->partitions,
+                              fmax(profile->l2_bytes, profile->dram_bytes) + profile->reread_bytes);
 }
 
 typedef struct {

@@ -14,6 +14,7 @@
 enum { MEMOS = 2048, MEMO_KERNELS = 2, MOST_SWEEPS = 500 };
 
 static const double accuracy = 2e-4;
+static const double queueing = 1.5; /* the default of traces.queueing_percent */
 
 /* An atomic's round trip. A ticket hides behind a block that takes longer; a rule cannot. */
 static const double atomic_us = 0.6;
@@ -87,6 +88,25 @@ static double settle_queue(network *net, int queue, double *length) {
     return most;
 }
 
+/* The part of the GPU that so many CTAs of a traced kernel load; others do not count. */
+static double traced_load(const plan_model *model, uint32_t k, double ctas) {
+    if (!model->kernels[k].traced) return 0;
+    const uint32_t limit = plan_useful_limit(model, k, model->facts[k].need.carveout_bytes);
+    return fmin(ctas / (limit * model->gpu->sms), 1);
+}
+
+/* The simulator's rule for traces (docs/applications.md). */
+static void slow_traced(const plan_model *model, const plan_load *load, double *us) {
+    double all = 0;
+    for (uint32_t i = 0; i < load->count; i++)
+        all += traced_load(model, load->kernels[i], load->ctas[i]);
+    for (uint32_t i = 0; i < load->count; i++) {
+        const uint32_t k = load->kernels[i];
+        const double alone = traced_load(model, k, model->kernels[k].blocks);
+        if (alone > 0 && all > alone) us[i] *= (1 + queueing * all) / (1 + queueing * alone);
+    }
+}
+
 static void solve(const plan_model *model, const plan_load *load, double *us) {
     const ctas_gpu *gpu = model->gpu;
     network net;
@@ -105,6 +125,7 @@ static void solve(const plan_model *model, const plan_load *load, double *us) {
         for (int q = 0; q < CTAS_SM_QUEUES; q++) cycles = fmax(cycles, customer->use[q]);
         us[i] = fmax(cycles / gpu->clock_mhz, load->manner == PLAN_ORDINARY ? 0 : atomic_us);
     }
+    slow_traced(model, load, us);
 }
 
 static uint64_t key_of(const plan_load *load) {

@@ -13,7 +13,14 @@ static const double plan_lane_us = 1.5;   /* to fork or join one more stream */
 /* A smaller speed-up is within the model's error, and the answer is then "leave it alone". */
 static const double plan_clear_gain = 1.03;
 
+/* Whether the method's launches are ordinary ones, which the GPU's own scheduler mixes. */
+static inline bool plan_by_hardware(plan_method method) {
+    return method >= PLAN_STREAMS && method <= PLAN_SCUDA;
+}
+
 /* cCUDA's mix intensity: threads' instructions for each 32 bytes of global memory. */
+enum { PLAN_TRANSACTION_BYTES = 32 };
+double plan_mix_intensity(double warp_instructions, double bytes);
 double plan_intensity(const ctas_gpu *gpu, const plan_kernel *kernel);
 
 typedef struct {

@@ -47,9 +47,8 @@ static ctas_status make(const plan_model *model, const plan_recipe *recipe, plan
         plan_free(made);
         return status;
     }
-    const bool by_hardware = recipe->method >= PLAN_STREAMS && recipe->method <= PLAN_SCUDA;
-    made->predicted_us =
-        by_hardware ? plan_launches_us(model, made) : plan_groups_us(model, recipe);
+    made->predicted_us = plan_by_hardware(recipe->method) ? plan_launches_us(model, made)
+                                                          : plan_groups_us(model, recipe);
     return CTAS_OK;
 }
 
@@ -226,13 +225,14 @@ static int quickest_first(const void *left, const void *right) {
 static void offer_method(planner *p, plan_method method) {
     static const struct {
         void (*offer)(planner *);
-        uint32_t least_kernels;
         size_t kept; /* unless the search is exhaustive */
     } methods[PLAN_METHOD_COUNT] = {
-        {offer, 1, 1},       {offer_streams, 2, 2},  {offer_slices, 2, 3},
-        {offer_ccuda, 2, 1}, {offer_scuda, 2, 1},    {offer_limits, 1, LONGLIST},
-        {offer_mix, 2, 1},   {offer_throttle, 1, 1}, {offer_credits, 1, 1}};
-    if (p->status != CTAS_OK || p->model.count < methods[method].least_kernels) return;
+        [PLAN_PLAIN] = {offer, 1},          [PLAN_STREAMS] = {offer_streams, 2},
+        [PLAN_SLICES] = {offer_slices, 3},  [PLAN_CCUDA] = {offer_ccuda, 1},
+        [PLAN_SCUDA] = {offer_scuda, 1},    [PLAN_LIMITS] = {offer_limits, LONGLIST},
+        [PLAN_MIX] = {offer_mix, 1},        [PLAN_THROTTLE] = {offer_throttle, 1},
+        [PLAN_CREDITS] = {offer_credits, 1}};
+    if (p->status != CTAS_OK) return;
     const size_t first = p->plans.count;
     plan_recipe_reset(&p->model, &p->recipe, method);
     methods[method].offer(p);
@@ -269,6 +269,10 @@ static void put_plain_first_unless_beaten(plan_list *list) {
     list->plans[0] = plain;
 }
 
+static bool is_for_sharing(plan_method method) {
+    return plan_by_hardware(method) || method == PLAN_MIX;
+}
+
 ctas_status plan_rank(const plan_batch *batch, bool exhaustive, plan_list *list,
                       ctas_error *error) {
     *list = (plan_list){0};
@@ -276,7 +280,7 @@ ctas_status plan_rank(const plan_batch *batch, bool exhaustive, plan_list *list,
     planner_open(&p, batch, error);
     p.exhaustive = exhaustive && batch->count <= 2;
     for (plan_method method = PLAN_PLAIN; method < PLAN_METHOD_COUNT; method++)
-        offer_method(&p, method);
+        if (batch->count > 1 || !is_for_sharing(method)) offer_method(&p, method);
     if (p.status == CTAS_OK) {
         *list = (plan_list){p.plans.items, p.plans.count};
         p.plans = (ctas_vector){0};
@@ -293,11 +297,9 @@ static ctas_status start_from_best(planner *p, plan_method method) {
     plan_recipe_reset(&p->model, &p->recipe, method);
     if (p->plans.count > 0)
         return plan_recipe_read(&p->model, ((plan *)p->plans.items)->text, &p->recipe, p->error);
-    if (method == PLAN_MIX && p->model.count > 1)
-        return ctas_fail(p->error, CTAS_BAD_INPUT, "no two of the kernels can share an SM to gain");
-    return ctas_fail(p->error, CTAS_BAD_INPUT, "%s",
-                     p->model.count > 1 ? "it would take too many launches"
-                                        : "it needs two kernels");
+    /* With nothing to mix, the kernels run in turn. */
+    if (method == PLAN_MIX) return CTAS_OK;
+    return ctas_fail(p->error, CTAS_BAD_INPUT, "it would take too many launches");
 }
 
 static ctas_status read_recipe(planner *p, const char *text) {

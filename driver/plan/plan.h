@@ -15,6 +15,7 @@ typedef struct {
     double plain_us;  /* measured alone, or 0; predictions for the kernel are scaled to it */
     double slice_us;  /* measured for one slice of plan_slice_blocks(), or 0 for the model's */
     double intensity; /* cCUDA's mix intensity from a profiler, or 0 for the profile's */
+    bool traced;      /* it has only a duration, which grows with the GPU's load */
 } plan_kernel;
 
 typedef struct {

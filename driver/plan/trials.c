@@ -25,7 +25,7 @@ typedef struct {
 } treatment;
 
 static void describe(const plan_batch *batch, const plan *it, treatment *kernels) {
-    const bool by_hardware = it->method >= PLAN_STREAMS && it->method <= PLAN_SCUDA;
+    const bool by_hardware = plan_by_hardware(it->method);
     for (const plan_step *step = it->steps; step < it->steps + it->step_count; step++) {
         if (step->helpers != 0 || step->first != 0) continue;
         treatment *own = &kernels[step->kernel];

@@ -1,0 +1,12 @@
+/* Mix intensity from the hardware counters in a Nsight Compute export. */
+#ifndef CTAS_PLAN_COUNTERS_H
+#define CTAS_PLAN_COUNTERS_H
+
+#include <ctas/workload.h>
+
+/* Sets one figure for each kernel of the workload: that of the export's launches with its name, or
+   0 if there are none. CTAS_BAD_INPUT if no kernel has any. */
+ctas_status plan_counted_intensities(const char *path, const ctas_workload *workload,
+                                     const ctas_gpu *gpu, double *intensities, ctas_error *error);
+
+#endif
