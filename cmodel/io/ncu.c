@@ -152,7 +152,7 @@ static ctas_status skip_to_header(reader *r) {
         const char c = input->chunk[csv->used];
         const bool named = (column == 2 && memcmp(start, "ID", 2) == 0) ||
                            (column == 4 && memcmp(start, "\"ID\"", 4) == 0);
-        if (named && (c == ',' || c == ';')) return CTAS_OK;
+        if (named && (c == ',' || c == ';' || c == '\t')) return CTAS_OK;
         if (column < sizeof start) start[column] = c;
         column = c == '\n' || c == '\r' ? 0 : column + 1;
         csv->lines_ended += c == '\n';

@@ -217,8 +217,10 @@ ctas_status plan_advise(plan_advice *advice, const ctas_workload *workload, cons
         status = advice->simulated
                      ? time_by_simulator(advice, workload, gpu, error)
                      : time_by_model(advice, &(plan_batch){gpu, advice->kernels, count}, error);
+    plan_batches batches = {0};
     if (status == CTAS_OK)
-        status = plan_batches_open(&advice->batches, workload, gpu, advice->kernels, error);
+        status = plan_batches_open(&batches, workload, gpu, advice->kernels, error);
+    advice->batches = batches;
     return status == CTAS_OK ? rank(advice, error) : status;
 }
 

@@ -12,6 +12,7 @@ enum { MOST_HEARD = 16 };
 static const double timing_noise = 0.01;
 static const double error_alone = 0.04;
 static const double error_shared = 0.08;
+static const double error_of_sharing = 0.05;
 
 /* A trial has to promise this part of the best time so far. */
 static const double least_promise = 0.002;
@@ -22,6 +23,7 @@ typedef struct {
     double limit, partner_limit, carveout; /* logarithms */
     double rank;                           /* 1 for the older of a pair, and -1 for the younger */
     double error;
+    bool shares;
 } treatment;
 
 static void describe(const plan_batch *batch, const plan *it, treatment *kernels) {
@@ -29,7 +31,7 @@ static void describe(const plan_batch *batch, const plan *it, treatment *kernels
     for (const plan_step *step = it->steps; step < it->steps + it->step_count; step++) {
         if (step->helpers != 0 || step->first != 0) continue;
         treatment *own = &kernels[step->kernel];
-        *own = (treatment){.family = 2 * (int)it->method};
+        *own = (treatment){.family = 2 * (int)it->method, .shares = by_hardware};
         if (step->limit == 0 && !by_hardware) continue;
         /* A profile that fits its own runs badly predicts others no better. */
         const double misfit = batch->kernels[step->kernel].profile.fit_error;
@@ -43,6 +45,7 @@ static void describe(const plan_batch *batch, const plan *it, treatment *kernels
         own->error = older->error = hypot(error_shared, hypot(own->error, older->error) / 2);
         own->partner_limit = older->limit;
         older->partner_limit = own->limit;
+        own->shares = older->shares = true;
         older->rank = 1;
         own->rank = -1;
     }
@@ -55,6 +58,8 @@ static double squared(double x) {
 static double covariance(const treatment *a, const treatment *b, size_t kernels) {
     double sum = 0;
     for (size_t k = 0; k < kernels; k++) {
+        /* Whether two kernels get on at all shows in any plan that has them share. */
+        if (a[k].shares && b[k].shares) sum += squared(error_of_sharing);
         if (a[k].family != b[k].family) continue;
         const double distance = squared((a[k].limit - b[k].limit) / 0.6) +
                                 squared((a[k].partner_limit - b[k].partner_limit) / 0.6) +
