@@ -12,6 +12,14 @@ function automatic logic [NumSms-1:0] counts_nonzero(input logic [CountsW-1:0] c
   for (int b = 0; b < CountW; b++) counts_nonzero = counts_nonzero | counts[b*NumSms+:NumSms];
 endfunction
 
+// Sets the count of the SMs in `sms`.
+function automatic logic [CountsW-1:0] counts_put(
+    input logic [CountsW-1:0] counts, input logic [NumSms-1:0] sms, input logic [CountW-1:0] count);
+  for (int b = 0; b < CountW; b++) begin
+    counts_put[b*NumSms+:NumSms] = (counts[b*NumSms+:NumSms] & ~sms) | (sms & {NumSms{count[b]}});
+  end
+endfunction
+
 // The SMs whose count in `lhs` is less than in `rhs`.
 function automatic logic [NumSms-1:0] counts_less(input logic [CountsW-1:0] lhs,
                                                   input logic [CountsW-1:0] rhs);

@@ -27,42 +27,47 @@ module ctas_credits #(
     input logic [NumSms-1:0] debited_i
 );
   logic limited_q[NumKernels];
+  logic has_global_q[NumKernels];  // global > 0
   logic [31:0] granted_q[NumKernels];
   logic [31:0] global_q[NumKernels];
   logic [15:0] reserve_q[NumKernels];
-  logic [31:0] local_q[NumKernels][NumSms];
+  logic [31:0] local_q[NumSms][NumKernels];
   logic [NumSms-1:0] spent_q[NumKernels];  // `local_q` has been written
   logic [NumSms-1:0] positive_q[NumKernels];  // local > 0
   logic [NumSms-1:0] above_q[NumKernels];  // local > reserve
 
   logic [NumSms-1:0] spent, positive, above;
-  logic [31:0] remaining;  // the picked SM's local credits after this CTA
+  logic [31:0] held;  // the picked SM's local credits
   logic has_global;
 
   assign spent = spent_q[current_i];
   assign positive = positive_q[current_i];
   assign above = above_q[current_i];
-  assign has_global = global_q[current_i] != '0;
+  assign has_global = has_global_q[current_i];
   assign credited_o = !limited_q[current_i] ? {NumSms{1'b1}} : has_global ? positive : above;
-  assign remaining = (spent[sm_i] ? local_q[current_i][sm_i] : granted_q[current_i]) - 1'b1;
+  assign held = spent[sm_i] ? local_q[sm_i][current_i] : granted_q[current_i];
 
   always_ff @(posedge clk_i) begin
     if (launch_i) begin
       limited_q[launch_kernel_i] <= launch_credits_i;
       granted_q[launch_kernel_i] <= launch_local_i;
       global_q[launch_kernel_i] <= launch_global_i;
+      has_global_q[launch_kernel_i] <= launch_global_i != '0;
       reserve_q[launch_kernel_i] <= launch_reserve_i;
       spent_q[launch_kernel_i] <= '0;
       positive_q[launch_kernel_i] <= {NumSms{launch_local_i != '0}};
       above_q[launch_kernel_i] <= {NumSms{launch_local_i > 32'(launch_reserve_i)}};
     end
     if (decide_i && limited_q[current_i]) begin
-      if (!above[sm_i] && has_global) global_q[current_i] <= global_q[current_i] - 1'b1;
+      if (!above[sm_i] && has_global) begin
+        global_q[current_i] <= global_q[current_i] - 1'b1;
+        has_global_q[current_i] <= global_q[current_i] != 32'd1;
+      end
       if (positive[sm_i]) begin
-        local_q[current_i][sm_i] <= remaining;
+        local_q[sm_i][current_i] <= held - 1'b1;
         spent_q[current_i] <= spent | debited_i;
-        if (remaining == '0) positive_q[current_i] <= positive & ~debited_i;
-        if (remaining == 32'(reserve_q[current_i])) above_q[current_i] <= above & ~debited_i;
+        if (held == 32'd1) positive_q[current_i] <= positive & ~debited_i;
+        if (held == 32'(reserve_q[current_i]) + 1'b1) above_q[current_i] <= above & ~debited_i;
       end
     end
   end

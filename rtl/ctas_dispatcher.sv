@@ -8,7 +8,8 @@
 module ctas_dispatcher #(
     parameter int NumSms = 4,  // 1 to 256
     parameter int NumSlots = 8,  // 1 to 32
-    parameter int NumKernels = 4  // 1 to 32
+    parameter int NumKernels = 4,  // 1 to 32
+    parameter int Omit = 0  // the mechanisms to leave out: a sum of ctas_pkg's OMIT_ constants
 ) (
     `include "ctas_ports.svh"
 );
@@ -16,10 +17,15 @@ module ctas_dispatcher #(
   localparam int SlotW = `CTAS_INDEX_BITS(NumSlots);
   localparam int KernelW = `CTAS_INDEX_BITS(NumKernels);
   localparam int CountW = $clog2(NumSlots + 1);
+  localparam int LoadW = `CTAS_LOAD_BITS;
+  localparam int Multiples = NumSlots < 8 ? NumSlots : 8;
+  localparam logic HasCredits = (Omit & ctas_pkg::OMIT_CREDITS) == 0;
+  localparam logic HasClusters = (Omit & ctas_pkg::OMIT_CLUSTERS) == 0;
 
   // No tool finds this module, so each stops with its name.
   if (NumSms < 1 || NumSms > ctas_pkg::MAX_SMS || NumSlots < 1 || NumSlots > ctas_pkg::MAX_SLOTS ||
-      NumKernels < 1 || NumKernels > ctas_pkg::MAX_KERNELS) begin : g_bad_size
+      NumKernels < 1 || NumKernels > ctas_pkg::MAX_KERNELS ||
+      (Omit & ~ctas_pkg::OMIT_ALL) != 0) begin : g_bad_size
     ctas_dispatcher_parameter_out_of_range i_stop ();
   end
 
@@ -29,9 +35,9 @@ module ctas_dispatcher #(
   logic [11:0] most_shared;
   logic most_room, slices;
   logic [7:0] bypass_limit;
-  logic [1:0] throttle;
+  logic [1:0] partitions_log2, throttle;
   logic [CountW-1:0] static_limit;
-  logic [NumSms-1:0] present, enabled;
+  logic [NumSms-1:0] present, enabled, rank_write;
   logic [8*NumSms-1:0] rank;
   logic [5*NumSms-1:0] group;
   logic bad_access, fault_write, turn_write, throttle_write;
@@ -41,13 +47,17 @@ module ctas_dispatcher #(
   logic [NumKernels-1:0] live, pending, passed, urgent, head;
   logic [KernelW-1:0] wanted, current_q;
   logic wanted_valid, current_valid_q;
-  ctas_shape_t wanted_shape, shape_q;
+  logic [Multiples*LoadW-1:0] wanted_needs;
+  logic [LoadW-1:0] need;
+  logic [11:0] wanted_carveout, carveout;
+  logic [1:0] advance;
+  logic [4:0] cluster;
   logic [31:0] cta;
   logic ready, last, in_flight, in_cluster, cluster_open, spares, pass;
 
   // SMs
   logic [CountW*NumSms-1:0] resident, room, limit;
-  logic [NumSms-1:0] busy, under_limit, credited, candidates, picked;
+  logic [NumSms-1:0] busy, under_limit, credited, preferred, fallback, picked;
   logic [2:0] why_refused;
   logic [SmW-1:0] sm;
   logic [SlotW-1:0] slot;
@@ -62,17 +72,18 @@ module ctas_dispatcher #(
 
   assign launch_kernel = launch_kernel_i[KernelW-1:0];
   assign launch_shape = {launch_warps_i, launch_regs_i, launch_shared_i, launch_carveout_i,
-                         launch_barriers_i, launch_cluster_i};
+                         launch_barriers_i, HasClusters ? launch_cluster_i : 5'd0};
   assign launch = launch_valid_i && 32'(launch_kernel_i) < NumKernels && !live[launch_kernel] &&
       launch_ctas_i != '0 && launch_warps_i != '0 && launch_carveout_i <= most_shared &&
-      launch_shared_i <= launch_carveout_i;
+      launch_shared_i <= launch_carveout_i && (HasCredits || !launch_credits_i) &&
+      (HasClusters || launch_cluster_i <= 5'd1);
   assign unused_after = ^launch_after_i;  // its bits past NumKernels
 
   logic retire, retire_held, finish;
   logic [SmW-1:0] retire_sm;
   logic [KernelW-1:0] retire_kernel;
   logic [1:0] retire_next;
-  ctas_shape_t retire_shape;
+  logic [LoadW-1:0] retire_need;
   logic [NumSms-1:0] refunded;
 
   assign retire_sm = retire_sm_i[SmW-1:0];
@@ -88,20 +99,18 @@ module ctas_dispatcher #(
   assign switching = wanted_valid && !(current_valid_q && wanted == current_q);
   assign blocked = issue_valid_o && !issue_ready_i;
   assign attempt = wanted_valid && !switching && !blocked;
-  assign decide = attempt && candidates != '0;
-  assign refuse = attempt && candidates == '0;
-  assign debited = decide ? picked : '0;
+  assign decide = attempt && (preferred | fallback) != '0;
+  assign refuse = attempt && !decide;
+  assign debited = attempt ? picked : '0;
   assign is_event = decide || reg_valid_i || launch_valid_i || retire_valid_i || sample_valid_i;
 
   always_ff @(posedge clk_i) begin
     if (reset_i) begin
       current_valid_q <= 1'b0;
       current_q <= '0;
-      shape_q <= '0;
     end else if (switching) begin
       current_valid_q <= 1'b1;
       current_q <= wanted;
-      shape_q <= wanted_shape;
     end else if (decide && last) begin
       current_valid_q <= 1'b0;
     end
@@ -138,26 +147,28 @@ module ctas_dispatcher #(
     end
   end
 
-  ctas_registers #(.NumSms(NumSms), .NumSlots(NumSlots), .NumKernels(NumKernels)) i_registers (
+  ctas_registers #(
+      .NumSms(NumSms), .NumSlots(NumSlots), .NumKernels(NumKernels), .Omit(Omit)
+  ) i_registers (
       .clk_i, .reset_i,
       .valid_i(reg_valid_i), .write_i(reg_write_i), .address_i(reg_address_i), .data_i(reg_data_i),
       .idle_i(live == '0 && !launch_valid_i), .illegal_o(bad_access), .result_o(reg_result_o),
       .fault_i(fault_o), .limit_i(limit), .resident_i(resident), .turn_i(addressed_turn),
+      .rank_i(rank), .rank_write_o(rank_write),
       .fault_write_o(fault_write), .turn_write_o(turn_write), .throttle_write_o(throttle_write),
-      .capacity_o(capacity), .shared_o(most_shared), .most_room_o(most_room), .slices_o(slices),
+      .capacity_o(capacity), .partitions_log2_o(partitions_log2), .shared_o(most_shared),
+      .most_room_o(most_room), .slices_o(slices),
       .bypass_limit_o(bypass_limit), .throttle_o(throttle), .static_limit_o(static_limit),
-      .tuning_o(tuning), .present_o(present), .enabled_o(enabled), .rank_o(rank), .group_o(group));
+      .tuning_o(tuning), .present_o(present), .enabled_o(enabled), .group_o(group));
 
   // ---- 1. Choose a kernel ----
 
   ctas_kernels #(.NumKernels(NumKernels), .MostInFlight(NumSms * NumSlots)) i_kernels (
       .clk_i, .reset_i,
-      .launch_i(launch), .launch_kernel_i(launch_kernel), .launch_ctas_i,
-      .launch_shape_i(launch_shape),
-      .live_o(live), .pending_o(pending), .wanted_i(wanted), .wanted_shape_o(wanted_shape),
+      .launch_i(launch), .launch_kernel_i(launch_kernel), .launch_ctas_i, .launch_cluster_i,
+      .live_o(live), .pending_o(pending), .cluster_o(cluster),
       .current_i(current_q), .decide_i(decide), .cta_o(cta), .last_o(last), .in_flight_o(in_flight),
-      .retire_i(retire), .retire_kernel_i(retire_kernel), .retire_shape_o(retire_shape),
-      .finish_o(finish));
+      .retire_i(retire), .retire_kernel_i(retire_kernel), .finish_o(finish));
 
   ctas_order #(.NumKernels(NumKernels)) i_order (
       .clk_i, .reset_i,
@@ -185,12 +196,19 @@ module ctas_dispatcher #(
       .retire_held_o(retire_held), .retire_tag_o({retire_kernel, retire_next}),
       .retire_i(retire), .refunded_i(refunded), .resident_o(resident), .busy_o(busy));
 
-  ctas_resources #(.NumSms(NumSms), .NumSlots(NumSlots)) i_resources (
-      .clk_i, .reset_i, .capacity_i(capacity), .present_i(present),
-      .resident_i(resident), .busy_i(busy),
-      .switch_i(switching), .shape_i(switching ? wanted_shape : shape_q),
-      .decide_i(decide), .decide_shape_i(shape_q), .sm_i(sm), .debited_i(debited), .next_o(next),
-      .retire_i(retire), .retire_shape_i(retire_shape), .retire_sm_i(retire_sm),
+  ctas_needs #(.NumKernels(NumKernels), .Multiples(Multiples)) i_needs (
+      .clk_i, .partitions_log2_i(partitions_log2),
+      .launch_i(launch), .launch_kernel_i(launch_kernel), .launch_shape_i(launch_shape),
+      .wanted_i(wanted), .wanted_needs_o(wanted_needs), .wanted_carveout_o(wanted_carveout),
+      .current_i(current_q), .current_need_o(need), .current_carveout_o(carveout),
+      .current_advance_o(advance), .retire_kernel_i(retire_kernel), .retire_need_o(retire_need));
+
+  ctas_resources #(.NumSms(NumSms), .NumSlots(NumSlots), .Multiples(Multiples)) i_resources (
+      .clk_i, .reset_i, .capacity_i(capacity), .resident_i(resident), .busy_i(busy),
+      .switch_i(switching), .wanted_needs_i(wanted_needs), .wanted_carveout_i(wanted_carveout),
+      .decide_i(decide), .need_i(need), .carveout_i(carveout), .advance_i(advance),
+      .sm_i(sm), .debited_i(debited), .next_o(next),
+      .retire_i(retire), .retire_need_i(retire_need), .retire_sm_i(retire_sm),
       .refunded_i(refunded), .retire_next_i(retire_next), .room_o(room));
 
   ctas_throttle #(.NumSms(NumSms), .NumSlots(NumSlots)) i_throttle (
@@ -206,19 +224,22 @@ module ctas_dispatcher #(
       .current_i(current_q), .credited_o(credited),
       .decide_i(decide), .sm_i(sm), .debited_i(debited));
 
-  ctas_narrow #(.NumSms(NumSms), .NumSlots(NumSlots)) i_narrow (
+  ctas_narrow #(.NumSms(NumSms), .NumSlots(NumSlots), .HasClusters(HasClusters)) i_narrow (
       .clk_i, .reset_i,
       .present_i(present), .enabled_i(enabled), .backfill_i(passed != '0),
       .room_i(room), .under_limit_i(under_limit),
-      .credited_i(credited), .in_flight_i(in_flight), .cluster_i(shape_q.cluster), .group_i(group),
-      .candidates_o(candidates), .why_o(why_refused), .refuse_i(refuse), .spares_o(spares),
+      .credited_i(HasCredits ? credited : {NumSms{1'b1}}), .in_flight_i(in_flight || !HasCredits),
+      .cluster_i(cluster), .group_i(group),
+      .preferred_o(preferred), .fallback_o(fallback), .why_o(why_refused),
+      .refuse_i(refuse), .spares_o(spares),
       .decide_i(decide), .last_i(last), .picked_i(picked),
       .in_cluster_o(in_cluster), .cluster_open_o(cluster_open));
 
   // ---- 3. Pick one ----
 
   ctas_pick #(.NumSms(NumSms), .NumSlots(NumSlots)) i_pick (
-      .clk_i, .reset_i, .most_room_i(most_room), .ranked_i(!in_cluster),
-      .candidates_i(candidates), .room_i(room), .rank_i(rank),
+      .clk_i, .reset_i, .rank_write_i(rank_write), .rank_i(reg_data_i[7:0]), .ranks_o(rank),
+      .most_room_i(most_room), .ranked_i(!in_cluster), .room_i(room),
+      .preferred_i(preferred), .fallback_i(fallback),
       .picked_o(picked), .sm_o(sm), .decide_i(decide));
 endmodule

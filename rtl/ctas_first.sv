@@ -1,4 +1,4 @@
-// The first member of a set, going up from `from_i` (included) and wrapping. An empty set gives 0.
+// The first member of a set, going up from `from_i` (included) and wrapping.
 `include "ctas_types.svh"
 
 module ctas_first #(
@@ -7,18 +7,18 @@ module ctas_first #(
 ) (
     input  logic [ Count-1:0] set_i,
     input  logic [IndexW-1:0] from_i,
-    output logic [ Count-1:0] onehot_o,
-    output logic [IndexW-1:0] index_o
+    output logic [ Count-1:0] onehot_o  // empty with the set
 );
-  logic [Count-1:0] upper, searched;
+  // In steps of doubling reach, which is half as deep as the carry chain of `set & -set`.
+  function automatic logic [Count-1:0] lowest(input logic [Count-1:0] members);
+    logic [2*Count-1:0] seen;  // above zeros, so that a part select shifts it
+    seen = {members, {Count{1'b0}}};
+    for (int b = 0; b < IndexW; b++) seen[Count+:Count] = seen[Count+:Count] | seen[Count-2**b+:Count];
+    lowest = members & ~seen[Count-1+:Count];
+  endfunction
+
+  logic [Count-1:0] upper;
 
   assign upper = set_i & ({Count{1'b1}} << from_i);
-  assign searched = upper != '0 ? upper : set_i;
-  assign onehot_o = searched & -searched;
-
-  for (genvar b = 0; b < IndexW; b++) begin : g_encode
-    localparam int Run = 2 ** b;
-    localparam logic [2**IndexW-1:0] HasBit = {(2 ** (IndexW - b - 1)) {{Run{1'b1}}, {Run{1'b0}}}};
-    assign index_o[b] = (onehot_o & HasBit[Count-1:0]) != '0;
-  end
+  assign onehot_o = lowest(upper != '0 ? upper : set_i);
 endmodule

@@ -1,4 +1,4 @@
-// The kernel table: each grid's shape and progress, from its launch to its finish.
+// The kernel table: each grid's size and progress, from its launch to its finish.
 // The arrays have no reset. An entry means something only while its kernel is live.
 `include "ctas_types.svh"
 
@@ -10,38 +10,34 @@ module ctas_kernels #(
     input logic clk_i,
     input logic reset_i,
 
-    input logic                      launch_i,         // a legal one
-    input logic        [KernelW-1:0] launch_kernel_i,
-    input logic        [       31:0] launch_ctas_i,
-    input ctas_shape_t               launch_shape_i,
+    input logic               launch_i,         // a legal one
+    input logic [KernelW-1:0] launch_kernel_i,
+    input logic [       31:0] launch_ctas_i,
+    input logic [        4:0] launch_cluster_i,
 
     output logic [NumKernels-1:0] live_o,
     output logic [NumKernels-1:0] pending_o,  // live, with CTAs left to place
-
-    input  logic        [KernelW-1:0] wanted_i,
-    output ctas_shape_t               wanted_shape_o,
 
     input  logic [KernelW-1:0] current_i,
     input  logic               decide_i,
     output logic [       31:0] cta_o,        // the current kernel's next index
     output logic               last_o,       // that CTA ends the grid
+    output logic [        4:0] cluster_o,
     output logic               in_flight_o,  // the current kernel has a CTA in flight
 
-    input  logic                      retire_i,         // a legal one
-    input  logic        [KernelW-1:0] retire_kernel_i,
-    output ctas_shape_t               retire_shape_o,
-    output logic                      finish_o          // that kernel finishes in this cycle
+    input  logic               retire_i,         // a legal one
+    input  logic [KernelW-1:0] retire_kernel_i,
+    output logic               finish_o          // that kernel finishes in this cycle
 );
   localparam int FlightW = $clog2(MostInFlight + 1);
 
-  logic [`CTAS_SHAPE_BITS-1:0] shape_q[NumKernels];
+  logic [4:0] cluster_q[NumKernels];
   logic [31:0] last_cta_q[NumKernels];
   logic [31:0] next_cta_q[NumKernels];
   logic [FlightW-1:0] in_flight_q[NumKernels];
   logic replaced;  // one kernel gains a CTA and loses one
 
-  assign wanted_shape_o = shape_q[wanted_i];
-  assign retire_shape_o = shape_q[retire_kernel_i];
+  assign cluster_o = cluster_q[current_i];
   assign cta_o = next_cta_q[current_i];
   assign last_o = cta_o == last_cta_q[current_i];
   assign in_flight_o = in_flight_q[current_i] != '0;
@@ -51,7 +47,7 @@ module ctas_kernels #(
 
   always_ff @(posedge clk_i) begin
     if (launch_i) begin
-      shape_q[launch_kernel_i] <= launch_shape_i;
+      cluster_q[launch_kernel_i] <= launch_cluster_i;
       last_cta_q[launch_kernel_i] <= launch_ctas_i - 1'b1;
       next_cta_q[launch_kernel_i] <= '0;
       in_flight_q[launch_kernel_i] <= '0;

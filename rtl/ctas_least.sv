@@ -1,21 +1,66 @@
-// The members of a set that have the least key. Keys are bit planes, searched from the top bit.
+// A table of keys, and the members of a set that have the least. A write compares the new key with
+// all others and keeps the outcomes, so a search compares nothing. It sees a write a cycle later.
 module ctas_least #(
     parameter int Count = 4,
-    parameter int Bits  = 8
+    parameter logic ByIndex = 1'b0  // keys reset to their index, and the lowest index wins a tie
 ) (
-    input  logic [     Count-1:0] set_i,
-    input  logic [Bits*Count-1:0] keys_i,
-    output logic [     Count-1:0] least_o
+    input logic clk_i,
+    input logic reset_i,
+
+    input  logic [  Count-1:0] write_i,  // one-hot, or empty
+    input  logic [        7:0] key_i,
+    output logic [8*Count-1:0] keys_o,   // bit planes
+
+    input  logic             search_i,  // if not, the result is empty
+    input  logic [Count-1:0] set_i,
+    output logic [Count-1:0] least_o
 );
-  function automatic logic [Count-1:0] search(input logic [Count-1:0] members,
-                                              input logic [Bits*Count-1:0] keys);
-    logic [Count-1:0] zeros;
-    search = members;
-    for (int b = Bits - 1; b >= 0; b--) begin
-      zeros = search & ~keys[b*Count+:Count];
-      if (zeros != '0) search = zeros;
+  (* mem2reg *) logic [Count-1:0] beaten_q[Count];  // row i holds the entries that beat entry i
+
+  ctas_planes #(.Count(Count), .Bits(8), .ResetToIndex(ByIndex)) i_keys (
+      .clk_i, .reset_i, .write_i, .value_i(key_i), .planes_o(keys_o));
+
+  // The entries whose key is below `key_i`, or above it. Equal ones count if they are in `ties`.
+  function automatic logic [Count-1:0] beyond(input logic above, input logic [Count-1:0] ties);
+    logic [Count-1:0] differ;
+    beyond = ByIndex ? ties : '0;
+    for (int b = 0; b < 8; b++) begin
+      differ = keys_o[b*Count+:Count] ^ {Count{key_i[b]}};
+      beyond = key_i[b] != above ? beyond | differ : beyond & ~differ;
     end
   endfunction
 
-  assign least_o = search(set_i, keys_i);
+  logic [Count-1:0] winners, losers;
+  logic written;
+
+  assign written = write_i != '0;
+
+  always_comb begin
+    winners = '0;
+    losers  = '0;
+    if (written) begin
+      winners = beyond(1'b0, write_i - 1'b1) & ~write_i;
+      losers  = beyond(1'b1, -write_i);
+    end
+  end
+
+  for (genvar i = 0; i < Count; i++) begin : g_row
+    localparam logic [Count-1:0] AtReset = ByIndex ? ~({Count{1'b1}} << i) : '0;
+
+    always_ff @(posedge clk_i) begin
+      if (reset_i || written) begin
+        beaten_q[i] <= reset_i ? AtReset :
+            write_i[i] ? winners : losers[i] ? beaten_q[i] | write_i : beaten_q[i] & ~write_i;
+      end
+    end
+  end
+
+  always_comb begin
+    least_o = '0;
+    if (search_i) begin
+      for (int unsigned i = 0; i < Count; i++) begin
+        if (set_i[i]) least_o[i] = (set_i & beaten_q[i]) == '0;
+      end
+    end
+  end
 endmodule

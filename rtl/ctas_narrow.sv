@@ -4,6 +4,7 @@
 module ctas_narrow #(
     parameter int NumSms = 4,
     parameter int NumSlots = 8,
+    parameter logic HasClusters = 1'b1,
     localparam int CountW = $clog2(NumSlots + 1)
 ) (
     input logic clk_i,
@@ -19,8 +20,9 @@ module ctas_narrow #(
     input logic [              4:0] cluster_i,
     input logic [     5*NumSms-1:0] group_i,        // bit planes
 
-    output logic [NumSms-1:0] candidates_o,
-    output logic [       2:0] why_o,         // if there are none
+    output logic [NumSms-1:0] preferred_o,  // the candidates, unless it is empty
+    output logic [NumSms-1:0] fallback_o,   // the candidates otherwise: an overdraft's
+    output logic [       2:0] why_o,        // if both are empty
 
     input  logic refuse_i,
     output logic spares_o,  // the refused kernel could never use some open SM
@@ -46,43 +48,37 @@ module ctas_narrow #(
     for (int b = 0; b < 5; b++) group_of[b] = (groups[b*NumSms+:NumSms] & onehot) != '0;
   endfunction
 
-  // `sms`, less every group of which it holds fewer than `least`.
-  function automatic logic [NumSms-1:0] whole_groups(
-      input logic [NumSms-1:0] sms, input logic [5*NumSms-1:0] groups, input logic [4:0] least);
-    logic [NumSms-1:0] members;
-    whole_groups = '0;
-    for (int g = 0; g < ctas_pkg::MAX_GROUPS; g++) begin
-      members = sms & members_of(groups, 5'(g));
-      if (9'($countones(members)) >= 9'(least)) whole_groups = whole_groups | members;
-    end
-  endfunction
-
   logic [NumSms-1:0] cluster_sms_q, spare_q, open, spare;
   logic [4:0] cluster_left_q, cluster_left;
-  logic [NumSms-1:0] roomy, allowed, credited;
+  logic [NumSms-1:0] usable, with_room, roomy, allowed, credited, candidates;
   logic begins_cluster;
 
-  assign in_cluster_o   = cluster_left_q != '0;
-  assign begins_cluster = cluster_i > 5'd1 && !in_cluster_o;
+  assign in_cluster_o   = HasClusters && cluster_left_q != '0;
+  assign begins_cluster = HasClusters && cluster_i > 5'd1 && !in_cluster_o;
 
-  assign open = backfill_i ? spare_q : present_i;
+  assign open = HasClusters && backfill_i ? spare_q : present_i;
+  assign with_room = open & (enabled_i & counts_nonzero(room_i));
+
+  ctas_groups #(.NumSms(NumSms)) i_usable (
+      .count_i(begins_cluster), .group_i, .least_i(cluster_i), .set_i(open), .whole_o(usable));
+
+  ctas_groups #(.NumSms(NumSms)) i_roomy (
+      .count_i(begins_cluster), .group_i, .least_i(cluster_i), .set_i(with_room), .whole_o(roomy));
+
+  ctas_groups #(.NumSms(NumSms)) i_allowed (
+      .count_i(begins_cluster), .group_i, .least_i(cluster_i),
+      .set_i(with_room & under_limit_i), .whole_o(allowed));
+
+  ctas_groups #(.NumSms(NumSms)) i_credited (
+      .count_i(begins_cluster), .group_i, .least_i(cluster_i),
+      .set_i(with_room & credited_i & under_limit_i), .whole_o(credited));
+
+  assign spare = open & ~usable;
   assign spares_o = spare != '0;
 
-  always_comb begin
-    spare = '0;
-    roomy = open & enabled_i & counts_nonzero(room_i);
-    allowed = roomy & under_limit_i;
-    credited = allowed & credited_i;
-    if (begins_cluster) begin
-      spare = open & ~whole_groups(open, group_i, cluster_i);
-      roomy = whole_groups(roomy, group_i, cluster_i);
-      allowed = whole_groups(allowed, group_i, cluster_i);
-      credited = whole_groups(credited, group_i, cluster_i);
-    end
-  end
-
-  assign candidates_o = in_cluster_o ? cluster_sms_q :
-      credited == '0 && !in_flight_i ? allowed : credited;
+  assign preferred_o = in_cluster_o ? cluster_sms_q : credited;
+  assign fallback_o = in_flight_i ? '0 : allowed;
+  assign candidates = preferred_o != '0 ? preferred_o : fallback_o;
   assign why_o = roomy == '0 ? ctas_pkg::WHY_RESOURCES :
       allowed == '0 ? ctas_pkg::WHY_THROTTLE : ctas_pkg::WHY_CREDITS;
 
@@ -98,7 +94,7 @@ module ctas_narrow #(
   always_ff @(posedge clk_i) begin
     if (refuse_i && spares_o) spare_q <= spare;
     if (decide_i && cluster_open_o) begin
-      cluster_sms_q <= candidates_o & ~picked_i & members_of(group_i, group_of(group_i, picked_i));
+      cluster_sms_q <= candidates & ~picked_i & members_of(group_i, group_of(group_i, picked_i));
     end
   end
 endmodule

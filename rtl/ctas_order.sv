@@ -24,7 +24,7 @@ module ctas_order #(
   // outlives its kernel, harmlessly, until that id is launched again and its column is cleared.
   logic [NumKernels*NumKernels-1:0] older_q;
   logic [NumKernels-1:0] after_q[NumKernels];
-  logic [8*NumKernels-1:0] priorities;
+  logic [8*NumKernels-1:0] unused_priorities;
   logic [NumKernels-1:0] launched, waiting, has_elder;
 
   assign launched = launch_i ? NumKernels'(1) << launch_kernel_i : '0;
@@ -39,16 +39,14 @@ module ctas_order #(
     end
   end
 
-  ctas_planes #(.Count(NumKernels), .Bits(8)) i_priorities (
-      .clk_i, .reset_i, .write_i(launched), .value_i(launch_priority_i), .planes_o(priorities));
-
   for (genvar k = 0; k < NumKernels; k++) begin : g_kernel
     assign waiting[k]   = (older_q[k*NumKernels+:NumKernels] & after_q[k] & live_i) != '0;
     assign has_elder[k] = (older_q[k*NumKernels+:NumKernels] & urgent_o) != '0;
   end
 
-  ctas_least #(.Count(NumKernels), .Bits(8)) i_urgent (
-      .set_i(pending_i & ~waiting & ~passed_i), .keys_i(priorities), .least_o(urgent_o));
+  ctas_least #(.Count(NumKernels)) i_urgent (
+      .clk_i, .reset_i, .write_i(launched), .key_i(launch_priority_i), .keys_o(unused_priorities),
+      .search_i(1'b1), .set_i(pending_i & ~waiting & ~passed_i), .least_o(urgent_o));
 
   assign ready_o = (pending_i & ~waiting) != '0;
   assign head_o  = urgent_o & ~has_elder;

@@ -6,6 +6,12 @@ package ctas_pkg;
   localparam int MAX_KERNELS = 32;  // the most kernels in flight
   localparam int MAX_GROUPS = 32;  // the most groups of SMs that can hold clusters
   localparam int MAX_PARTITIONS = 4;  // the most warp and register partitions per SM
+  localparam int OMIT_CREDITS = 1;  // in Omit: the build has no credits
+  localparam int OMIT_THROTTLE = 2;  // in Omit: the build has no throttle
+  localparam int OMIT_SLICES = 4;  // in Omit: the build has no slices
+  localparam int OMIT_CLUSTERS = 8;  // in Omit: the build has no clusters
+  localparam int OMIT_MOST_ROOM = 16;  // in Omit: the build places only by round robin
+  localparam int OMIT_ALL = 31;  // the sum of those
   localparam logic [2:0] PLACEMENT_ROUND_ROBIN = 3'd0;  // the next SM by id that can take the CTA
   localparam logic [2:0] PLACEMENT_MOST_ROOM = 3'd1;  // the SM with room for the most CTAs of this kernel
   localparam logic [2:0] THROTTLE_OFF = 3'd0;  // no limit
@@ -34,6 +40,8 @@ package ctas_pkg;
   localparam logic [31:0] REG_FAULT_LEAST = 32'd0;
   localparam logic [31:0] REG_FAULT_MOST = 32'd0;
   localparam logic [31:0] REG_FAULT_RESET = 32'd0;
+
+  localparam logic [11:0] REG_BUILD_OMIT = 12'h004;  // the parameter Omit: what the build leaves out
 
   localparam logic [11:0] REG_SM_COUNT = 12'h010;  // SMs that exist
   localparam logic [31:0] REG_SM_COUNT_LEAST = 32'd1;
@@ -71,7 +79,7 @@ package ctas_pkg;
   localparam logic [31:0] REG_CLUSTER_SLOTS_MOST = 32'd32;
   localparam logic [31:0] REG_CLUSTER_SLOTS_RESET = 32'd8;
 
-  localparam logic [11:0] REG_PLACEMENT = 12'h020;  // a PLACEMENT code
+  localparam logic [11:0] REG_PLACEMENT = 12'h020;  // a PLACEMENT code; it resets to 0 under OMIT_MOST_ROOM
   localparam logic [31:0] REG_PLACEMENT_LEAST = 32'd0;
   localparam logic [31:0] REG_PLACEMENT_MOST = 32'd1;
   localparam logic [31:0] REG_PLACEMENT_RESET = 32'd1;

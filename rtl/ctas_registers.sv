@@ -5,6 +5,7 @@ module ctas_registers #(
     parameter int NumSms = 4,
     parameter int NumSlots = 8,
     parameter int NumKernels = 4,
+    parameter int Omit = 0,
     localparam int CountW = $clog2(NumSlots + 1)
 ) (
     input logic clk_i,
@@ -22,12 +23,15 @@ module ctas_registers #(
     input  logic [              2:0] fault_i,
     input  logic [CountW*NumSms-1:0] limit_i,
     input  logic [CountW*NumSms-1:0] resident_i,
+    input  logic [     8*NumSms-1:0] rank_i,
     input  logic [             31:0] turn_i,            // of the addressed kernel
     output logic                     fault_write_o,
+    output logic [       NumSms-1:0] rank_write_o,
     output logic                     turn_write_o,
     output logic                     throttle_write_o,
 
     output ctas_capacity_t                capacity_o,
+    output logic           [         1:0] partitions_log2_o,
     output logic           [        11:0] shared_o,
     output logic                          most_room_o,
     output logic                          slices_o,
@@ -37,12 +41,16 @@ module ctas_registers #(
     output ctas_tuning_t                  tuning_o,
     output logic           [  NumSms-1:0] present_o,       // the SMs below SM_COUNT
     output logic           [  NumSms-1:0] enabled_o,
-    output logic           [8*NumSms-1:0] rank_o,          // bit planes
     output logic           [5*NumSms-1:0] group_o          // bit planes
 );
   localparam int SmCountW = $clog2(NumSms + 1);
+  localparam logic HasThrottle = (Omit & ctas_pkg::OMIT_THROTTLE) == 0;
+  localparam logic HasSlices = (Omit & ctas_pkg::OMIT_SLICES) == 0;
+  localparam logic HasMostRoom = (Omit & ctas_pkg::OMIT_MOST_ROOM) == 0;
 
   logic [SmCountW-1:0] sm_count_q;
+  logic most_room_q, slices_q;
+  logic [1:0] throttle_q;
   logic [11:0] base;  // the address less its index
   logic [NumSms-1:0] addressed;  // one-hot, or empty past the last SM
   logic [31:0] value;
@@ -51,6 +59,11 @@ module ctas_registers #(
   assign base = {address_i[11:8], address_i[11:8] == '0 ? address_i[7:0] : 8'd0};
   assign addressed = valid_i ? NumSms'(1) << address_i[7:0] : '0;
   assign present_o = ~({NumSms{1'b1}} << sm_count_q);
+
+  // Constants where a mechanism is left out, from which synthesis removes its logic.
+  assign most_room_o = HasMostRoom && most_room_q;
+  assign slices_o = HasSlices && slices_q;
+  assign throttle_o = HasThrottle ? throttle_q : '0;
 
   function automatic logic between(input logic [31:0] data, input logic [31:0] least,
                                    input logic [31:0] most);
@@ -71,6 +84,8 @@ module ctas_registers #(
     between(data_i, ctas_pkg::REG_``name``_LEAST, ctas_pkg::REG_``name``_MOST)
   `define CTAS_ANY(name, contents) `CTAS_ROW(name, `CTAS_FITS(name), contents)
   `define CTAS_IDLE(name, contents) `CTAS_ROW(name, idle_i && `CTAS_FITS(name), contents)
+  `define CTAS_MODE(name, has, contents) \
+    `CTAS_ROW(name, has ? `CTAS_FITS(name) : data_i == '0, contents)
   `define CTAS_READ(name, contents) `CTAS_ROW(name, 1'b0, contents)
 
   always_comb begin
@@ -84,19 +99,20 @@ module ctas_registers #(
         `CTAS_READ(BUILD_SMS, NumSms)
         `CTAS_READ(BUILD_SLOTS, NumSlots)
         `CTAS_READ(BUILD_KERNELS, NumKernels)
+        `CTAS_READ(BUILD_OMIT, Omit)
         `CTAS_ANY(FAULT, fault_i)
         `CTAS_ROW(SM_COUNT, idle_i && between(data_i, 1, NumSms), sm_count_q)
         `CTAS_ROW(SLOT_COUNT, idle_i && between(data_i, 1, NumSlots), capacity_o.slots)
-        `CTAS_IDLE(PARTITIONS_LOG2, capacity_o.partitions_log2)
+        `CTAS_IDLE(PARTITIONS_LOG2, partitions_log2_o)
         `CTAS_IDLE(PARTITION_WARPS, capacity_o.warps)
         `CTAS_IDLE(PARTITION_REGS, capacity_o.regs)
         `CTAS_IDLE(SHARED, shared_o)
         `CTAS_IDLE(BARRIERS, capacity_o.barriers)
         `CTAS_IDLE(CLUSTER_SLOTS, capacity_o.cluster_slots)
-        `CTAS_ANY(PLACEMENT, most_room_o)
-        `CTAS_ANY(SLICES, slices_o)
+        `CTAS_MODE(PLACEMENT, HasMostRoom, most_room_o)
+        `CTAS_MODE(SLICES, HasSlices, slices_o)
         `CTAS_ANY(BYPASS_LIMIT, bypass_limit_o)
-        `CTAS_ANY(THROTTLE, throttle_o)
+        `CTAS_MODE(THROTTLE, HasThrottle, throttle_o)
         `CTAS_ROW(STATIC_LIMIT, between(data_i, 1, NumSlots), static_limit_o)
         `CTAS_ANY(MEMORY_LOW, tuning_o.memory_low)
         `CTAS_ANY(MEMORY_HIGH, tuning_o.memory_high)
@@ -108,7 +124,7 @@ module ctas_registers #(
         `CTAS_ANY(STEP_SHIFT, tuning_o.step_shift)
         `CTAS_ANY(WARMUP, tuning_o.warmup)
         `CTAS_ANY(SM_ENABLE, (enabled_o & addressed) != '0)
-        `CTAS_ANY(SM_RANK, entry(rank_o, addressed))
+        `CTAS_ANY(SM_RANK, entry(rank_i, addressed))
         `CTAS_IDLE(SM_GROUP, entry((8 * NumSms)'(group_o), addressed))
         `CTAS_READ(SM_LIMIT, entry((8 * NumSms)'(limit_i), addressed))
         `CTAS_READ(SM_RESIDENT, entry((8 * NumSms)'(resident_i), addressed))
@@ -122,6 +138,7 @@ module ctas_registers #(
   `undef CTAS_FITS
   `undef CTAS_ANY
   `undef CTAS_IDLE
+  `undef CTAS_MODE
   `undef CTAS_READ
 
   assign written = known && write_i && writable;
@@ -139,16 +156,16 @@ module ctas_registers #(
     if (reset_i) begin
       sm_count_q <= SmCountW'(NumSms);
       capacity_o.slots <= 6'(NumSlots);
-      capacity_o.partitions_log2 <= 2'(ctas_pkg::REG_PARTITIONS_LOG2_RESET);
+      partitions_log2_o <= 2'(ctas_pkg::REG_PARTITIONS_LOG2_RESET);
       capacity_o.warps <= 7'(ctas_pkg::REG_PARTITION_WARPS_RESET);
       capacity_o.regs <= 9'(ctas_pkg::REG_PARTITION_REGS_RESET);
       shared_o <= 12'(ctas_pkg::REG_SHARED_RESET);
       capacity_o.barriers <= 7'(ctas_pkg::REG_BARRIERS_RESET);
       capacity_o.cluster_slots <= 6'(ctas_pkg::REG_CLUSTER_SLOTS_RESET);
-      most_room_o <= 1'(ctas_pkg::REG_PLACEMENT_RESET);
-      slices_o <= 1'(ctas_pkg::REG_SLICES_RESET);
+      most_room_q <= 1'(ctas_pkg::REG_PLACEMENT_RESET);
+      slices_q <= 1'(ctas_pkg::REG_SLICES_RESET);
       bypass_limit_o <= 8'(ctas_pkg::REG_BYPASS_LIMIT_RESET);
-      throttle_o <= 2'(ctas_pkg::REG_THROTTLE_RESET);
+      throttle_q <= 2'(ctas_pkg::REG_THROTTLE_RESET);
       static_limit_o <= CountW'(NumSlots);
       tuning_o.memory_low <= 16'(ctas_pkg::REG_MEMORY_LOW_RESET);
       tuning_o.memory_high <= 16'(ctas_pkg::REG_MEMORY_HIGH_RESET);
@@ -164,16 +181,16 @@ module ctas_registers #(
       case (base)
         ctas_pkg::REG_SM_COUNT: sm_count_q <= data_i[SmCountW-1:0];
         ctas_pkg::REG_SLOT_COUNT: capacity_o.slots <= data_i[5:0];
-        ctas_pkg::REG_PARTITIONS_LOG2: capacity_o.partitions_log2 <= data_i[1:0];
+        ctas_pkg::REG_PARTITIONS_LOG2: partitions_log2_o <= data_i[1:0];
         ctas_pkg::REG_PARTITION_WARPS: capacity_o.warps <= data_i[6:0];
         ctas_pkg::REG_PARTITION_REGS: capacity_o.regs <= data_i[8:0];
         ctas_pkg::REG_SHARED: shared_o <= data_i[11:0];
         ctas_pkg::REG_BARRIERS: capacity_o.barriers <= data_i[6:0];
         ctas_pkg::REG_CLUSTER_SLOTS: capacity_o.cluster_slots <= data_i[5:0];
-        ctas_pkg::REG_PLACEMENT: most_room_o <= data_i[2:0] == ctas_pkg::PLACEMENT_MOST_ROOM;
-        ctas_pkg::REG_SLICES: slices_o <= data_i[0];
+        ctas_pkg::REG_PLACEMENT: most_room_q <= data_i[2:0] == ctas_pkg::PLACEMENT_MOST_ROOM;
+        ctas_pkg::REG_SLICES: slices_q <= data_i[0];
         ctas_pkg::REG_BYPASS_LIMIT: bypass_limit_o <= data_i[7:0];
-        ctas_pkg::REG_THROTTLE: throttle_o <= data_i[1:0];
+        ctas_pkg::REG_THROTTLE: throttle_q <= data_i[1:0];
         ctas_pkg::REG_STATIC_LIMIT: static_limit_o <= data_i[CountW-1:0];
         ctas_pkg::REG_MEMORY_LOW: tuning_o.memory_low <= data_i[15:0];
         ctas_pkg::REG_MEMORY_HIGH: tuning_o.memory_high <= data_i[15:0];
@@ -191,12 +208,9 @@ module ctas_registers #(
     end
   end
 
-  logic [NumSms-1:0] rank_write, group_write;
-  assign rank_write  = written && base == ctas_pkg::REG_SM_RANK ? addressed : '0;
-  assign group_write = written && base == ctas_pkg::REG_SM_GROUP ? addressed : '0;
-
-  ctas_planes #(.Count(NumSms), .Bits(8), .ResetToIndex(1'b1)) i_rank (
-      .clk_i, .reset_i, .write_i(rank_write), .value_i(data_i[7:0]), .planes_o(rank_o));
+  logic [NumSms-1:0] group_write;
+  assign rank_write_o = written && base == ctas_pkg::REG_SM_RANK ? addressed : '0;
+  assign group_write  = written && base == ctas_pkg::REG_SM_GROUP ? addressed : '0;
 
   ctas_planes #(.Count(NumSms), .Bits(5)) i_group (
       .clk_i, .reset_i, .write_i(group_write), .value_i(data_i[4:0]), .planes_o(group_o));

@@ -1,12 +1,14 @@
-// What each SM has given out, and its room for the current kernel.
+// What each SM has free, and its room for the current kernel.
 //
 // Room is state, which keeps division out of the pick. A switch measures it on every SM and a
 // retire on one; a decision lowers it by exactly one. It is up to date one cycle after each.
+// Measuring is a function, not a module per SM, so that a simulator runs it only when it must.
 `include "ctas_types.svh"
 
 module ctas_resources #(
     parameter int NumSms = 4,
     parameter int NumSlots = 8,
+    parameter int Multiples = 8,  // the lesser of NumSlots and 8
     localparam int SmW = `CTAS_INDEX_BITS(NumSms),
     localparam int CountW = $clog2(NumSlots + 1)
 ) (
@@ -14,94 +16,158 @@ module ctas_resources #(
     input logic reset_i,
 
     input ctas_capacity_t                     capacity_i,
-    input logic           [       NumSms-1:0] present_i,
     input logic           [CountW*NumSms-1:0] resident_i,
     input logic           [       NumSms-1:0] busy_i,
 
-    input logic        switch_i,
-    input ctas_shape_t shape_i,   // of the kernel that is current after this cycle
+    // Of the kernel that is current after this cycle.
+    input logic                                 switch_i,
+    input logic [Multiples*`CTAS_LOAD_BITS-1:0] wanted_needs_i,
+    input logic [                         11:0] wanted_carveout_i,
 
-    input  logic                     decide_i,
-    input  ctas_shape_t              decide_shape_i,
-    input  logic        [   SmW-1:0] sm_i,
-    input  logic        [NumSms-1:0] debited_i,
-    output logic        [       1:0] next_o,          // the partition of the CTA's first warp
+    input  logic                       decide_i,
+    input  logic [`CTAS_LOAD_BITS-1:0] need_i,
+    input  logic [               11:0] carveout_i,
+    input  logic [                1:0] advance_i,
+    input  logic [            SmW-1:0] sm_i,
+    input  logic [         NumSms-1:0] debited_i,
+    output logic [                1:0] next_o,      // the partition of the CTA's first warp
 
-    input logic                     retire_i,
-    input ctas_shape_t              retire_shape_i,
-    input logic        [   SmW-1:0] retire_sm_i,
-    input logic        [NumSms-1:0] refunded_i,
-    input logic        [       1:0] retire_next_i,   // `next_o` at its decision
+    input logic                       retire_i,
+    input logic [`CTAS_LOAD_BITS-1:0] retire_need_i,
+    input logic [            SmW-1:0] retire_sm_i,
+    input logic [         NumSms-1:0] refunded_i,
+    input logic [                1:0] retire_next_i,  // `next_o` at its decision
 
     output logic [CountW*NumSms-1:0] room_o  // bit planes
 );
-  localparam int LoadW = `CTAS_LOAD_BITS;
-
   `include "ctas_counts.svh"
-  `include "ctas_room.svh"
+  `include "ctas_load.svh"
+
+  localparam logic [LoadW-1:0] LoadGuards = (LoadFields << 1) & ~LoadFields;  // above each field
 
   // No reset: these count only while their SM is busy.
-  (* mem2reg *) logic [LoadW-1:0] load_q[NumSms];
-  (* mem2reg *) logic [11:0] setting_q[NumSms];
+  logic [LoadW-1:0] free_q[NumSms];
+  logic [11:0] setting_q[NumSms];
   logic [NumSms-1:0] next_high, next_low;  // `next` outlives the SM's CTAs, so it has a reset
 
-  logic [LoadW-1:0] debit, refund, after_retire;
-  logic [1:0] advanced;
+  function automatic logic [LoadW-1:0] all_free(input logic [11:0] carveout);
+    all_free = load_of(8'(capacity_i.slots), 8'(capacity_i.cluster_slots), 8'(capacity_i.barriers),
+                       16'(carveout), {4{8'(capacity_i.warps)}}, {4{16'(capacity_i.regs)}});
+  endfunction
 
-  ctas_footprint i_debit (
-      .shape_i(decide_shape_i), .partitions_log2_i(capacity_i.partitions_log2),
-      .next_i(next_o), .load_o(debit));
+  // ---- Debit and refund ----
 
-  ctas_footprint i_refund (
-      .shape_i(retire_shape_i), .partitions_log2_i(capacity_i.partitions_log2),
-      .next_i(retire_next_i), .load_o(refund));
+  logic [LoadW-1:0] after_retire, before_debit;
+  logic was_busy;
 
-  assign after_retire = load_q[retire_sm_i] - refund;
-  assign next_o = {next_high[sm_i], next_low[sm_i]};
-  assign advanced = next_o + (2'(decide_shape_i.warps) == '0 ? 2'd1 : 2'(decide_shape_i.warps));
+  // The pick is late, and comes as `debited_i` sooner than as `sm_i`.
+  assign next_o = {(debited_i & next_high) != '0, (debited_i & next_low) != '0};
+  assign was_busy = (debited_i & busy_i) != '0;
+  assign after_retire = LoadFields & ((free_q[retire_sm_i] & LoadFields) +
+                                      load_rotated(retire_need_i & LoadFields, -retire_next_i));
+  assign before_debit = (debited_i & (busy_i & ~refunded_i)) != '0 ? free_q[sm_i] :
+      was_busy ? after_retire : all_free(carveout_i);
 
   ctas_planes #(.Count(NumSms), .Bits(2)) i_next (
-      .clk_i, .reset_i, .write_i(debited_i), .value_i(advanced), .planes_o({next_high, next_low}));
+      .clk_i, .reset_i, .write_i(debited_i), .value_i(next_o + advance_i),
+      .planes_o({next_high, next_low}));
 
   always_ff @(posedge clk_i) begin
-    if (retire_i) load_q[retire_sm_i] <= after_retire;
+    if (retire_i) free_q[retire_sm_i] <= after_retire;
     if (decide_i) begin
-      if (!busy_i[sm_i]) begin
-        load_q[sm_i] <= debit;
-        setting_q[sm_i] <= decide_shape_i.carveout;
-      end else begin
-        load_q[sm_i] <= (retire_i && retire_sm_i == sm_i ? after_retire : load_q[sm_i]) + debit;
+      free_q[sm_i] <= LoadFields & (((before_debit & LoadFields) | LoadGuards) -
+                                    load_rotated(need_i & LoadFields, -next_o));
+      if (!was_busy) setting_q[sm_i] <= carveout_i;
+    end
+  end
+
+  // ---- Room ----
+
+  // The needs of 8, 16 and 32 CTAs. Each loads all partitions alike, wherever it starts.
+  logic [LoadW-1:0] eight, sixteen;
+  logic [3*LoadW-1:0] eights;
+
+  assign eight = wanted_needs_i[(Multiples-1)*LoadW+:LoadW] & LoadFields;
+  assign sixteen = load_capped(eight << 1);
+  assign eights = {load_capped(sixteen << 1), sixteen, eight};
+
+  // Long division by all resources at once gives the room in eights. Then one to seven CTAs more
+  // are tried side by side. A field that goes below 0 borrows its guard bit.
+  function automatic logic [CountW-1:0] room_in(
+      input logic [LoadW-1:0] free, input logic [1:0] next,
+      input logic [Multiples*LoadW-1:0] needs, input logic [3*LoadW-1:0] large_needs);
+    /* verilator no_inline_task */
+    logic [LoadW-1:0] rest, left;
+    logic [7:0] room;
+    logic [6:0] fit;  // bit n: n + 1 CTAs do
+    rest = load_rotated(free, next) & LoadFields;
+    room = '0;
+    for (int b = CountW - 1; b >= 3; b--) begin
+      left = (rest | LoadGuards) - large_needs[(b-3)*LoadW+:LoadW];
+      room[b] = (left & LoadGuards) == LoadGuards;
+      // A step that fills every slot settles the matter, so the next need not wait for it.
+      rest = 2 ** b < NumSlots && room[b] ? left & LoadFields : rest;
+    end
+    fit = '0;
+    for (int n = 0; n < Multiples && n < 7; n++) begin
+      left = (rest | LoadGuards) - (needs[n*LoadW+:LoadW] & LoadFields);
+      fit = fit | {6'd0, (left & LoadGuards) == LoadGuards} << n;
+    end
+    room[2] = fit[3];
+    room[1] = fit[3] ? fit[5] : fit[1];
+    room[0] = fit[3] ? (fit[5] ? fit[6] : fit[4]) : (fit[1] ? fit[2] : fit[0]);
+    room_in = 2 ** (CountW - 1) == NumSlots && room[CountW-1] ? CountW'(NumSlots) : CountW'(room);
+  endfunction
+
+  (* mem2reg *) logic [CountW-1:0] busy_room[NumSms];  // in a switch
+  logic [CountW-1:0] empty_room, retire_room;
+  logic emptied;  // the retire is of the SM's only CTA
+
+  // Not always_comb: in Icarus 11, two such blocks that call one function wake each other for ever.
+  for (genvar s = 0; s < NumSms; s++) begin : g_sm
+    always @* begin
+      busy_room[s] = '0;
+      if (switch_i && busy_i[s] && setting_q[s] >= wanted_carveout_i) begin
+        busy_room[s] = room_in(free_q[s], {next_high[s], next_low[s]}, wanted_needs_i, eights);
       end
     end
   end
 
-  // Every room after this cycle's retire and before its decision, with those in `stale` measured.
-  function automatic logic [CountsW-1:0] measured(input logic [NumSms-1:0] stale);
-    logic [CountsW-1:0] staying;
-    logic [NumSms-1:0] stays_busy;
-    logic [CountW-1:0] resident, room;
-    staying = counts_step(resident_i, {NumSms{1'b0}}, refunded_i);
-    // An SM whose only CTA is replaced in one cycle is never empty, and keeps its setting.
-    stays_busy = counts_nonzero(staying) | (busy_i & debited_i);
-    measured = room_o;
-    for (int unsigned s = 0; s < NumSms; s++) begin
-      if (stale[s]) begin
-        for (int b = 0; b < CountW; b++) resident[b] = staying[b*NumSms+s];
-        room = room_of(refunded_i[s] ? after_retire : busy_i[s] ? load_q[s] : {LoadW{1'b0}},
-                       {next_high[s], next_low[s]},
-                       stays_busy[s] ? setting_q[s] : shape_i.carveout, resident);
-        for (int b = 0; b < CountW; b++) measured[b*NumSms+s] = room[b];
-      end
+  assign emptied = (refunded_i & ~counts_nonzero(resident_i >> NumSms)) != '0;
+
+  always @* begin
+    empty_room  = '0;
+    retire_room = '0;
+    if (switch_i || emptied) begin
+      empty_room = room_in(all_free(wanted_carveout_i), 2'd0, wanted_needs_i, eights);
     end
+    if (retire_i && setting_q[retire_sm_i] >= wanted_carveout_i) begin
+      retire_room = room_in(after_retire, {next_high[retire_sm_i], next_low[retire_sm_i]},
+                            wanted_needs_i, eights);
+    end
+  end
+
+  function automatic logic [CountsW-1:0] switched(input logic [NumSms-1:0] busy);
+    logic [CountW-1:0] room;
+    for (int unsigned s = 0; s < NumSms; s++) begin
+      room = busy[s] ? busy_room[s] : empty_room;
+      for (int b = 0; b < CountW; b++) switched[b*NumSms+s] = room[b];
+    end
+  endfunction
+
+  function automatic logic [CountsW-1:0] retired(input logic [CountsW-1:0] rooms);
+    retired = counts_put(rooms, refunded_i, emptied ? empty_room : retire_room);
   endfunction
 
   always_ff @(posedge clk_i) begin
     if (reset_i) begin
       room_o <= '0;
-    end else if (switch_i || retire_i) begin
-      room_o <= counts_step(measured(switch_i ? present_i : refunded_i), {NumSms{1'b0}}, debited_i);
-    end else if (decide_i) begin
-      room_o <= counts_step(room_o, {NumSms{1'b0}}, debited_i);
+    end else if (switch_i) begin
+      room_o <= retired(switched(busy_i));
+    end else if (decide_i || retire_i) begin
+      // An SM whose only CTA is replaced in one cycle is never empty, and keeps its setting.
+      room_o <= counts_put(retired(counts_step(room_o, {NumSms{1'b0}}, debited_i)),
+                           refunded_i & debited_i, retire_room - 1'b1);
     end
   end
 endmodule

@@ -42,13 +42,13 @@ module ctas_slots #(
   assign retire_held_o = retire_held[retire_slot_i];
   assign retire_tag_o = tag_q[retire_sm_i][retire_slot_i];
 
-  ctas_first #(.Count(NumSlots)) i_free (
-      .set_i(~held), .from_i(SlotW'(0)), .onehot_o(taken), .index_o(slot_o));
+  ctas_first #(.Count(NumSlots)) i_free (.set_i(~held), .from_i(SlotW'(0)), .onehot_o(taken));
+  ctas_index #(.Count(NumSlots)) i_slot (.onehot_i(taken), .index_o(slot_o));
 
   always_ff @(posedge clk_i) begin
     if (retire_i) held_q[retire_sm_i] <= after_retire;
     if (decide_i) begin
-      held_q[sm_i] <= (retire_i && retire_sm_i == sm_i ? after_retire : held) | taken;
+      held_q[sm_i] <= (refunded_i[sm_i] ? after_retire : held) | taken;
       tag_q[sm_i][slot_o] <= tag_i;
     end
   end

@@ -118,13 +118,13 @@ module ctas_throttle #(
     end
   end
 
-  logic [ProgressW-1:0] change;
-  logic gained, better, drifted;
+  // The bounds come from state alone, so that only a comparison follows the sum.
+  logic [ProgressW-1:0] drift;
+  logic better, drifted;
 
-  assign gained = progress > best_q;
-  assign change = gained ? progress - best_q : best_q - progress;
-  assign better = gained && change > (best_q >> tuning_i.better_shift);
-  assign drifted = change > (best_q >> tuning_i.drift_shift);
+  assign drift = best_q >> tuning_i.drift_shift;
+  assign better = {1'b0, progress} > {1'b0, best_q} + {1'b0, best_q >> tuning_i.better_shift};
+  assign drifted = {1'b0, progress} > {1'b0, best_q} + {1'b0, drift} || progress < best_q - drift;
 
   always_ff @(posedge clk_i) begin
     if (restart_i || (judged && holding_q && drifted)) begin

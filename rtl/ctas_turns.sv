@@ -26,7 +26,7 @@ module ctas_turns #(
     input  logic [   KernelW-1:0] current_i,
     input  logic                  in_cluster_i,    // a cluster is part placed
     output logic                  wanted_valid_o,
-    output logic [   KernelW-1:0] wanted_o,
+    output logic [   KernelW-1:0] wanted_o,        // `current_i`, if none is wanted
 
     input  logic event_i,
     input  logic refuse_i,
@@ -42,15 +42,17 @@ module ctas_turns #(
   logic [31:0] turn_used_q;
   logic [7:0] bypasses_q;
 
-  logic [NumKernels-1:0] first;
+  logic [NumKernels-1:0] next_up, first;
   logic [KernelW-1:0] first_index;
 
-  ctas_first #(.Count(NumKernels)) i_first (
-      .set_i(slices_i ? urgent_i & ~tried_q : head_i), .from_i(holder_q),
-      .onehot_o(first), .index_o(first_index));
+  ctas_first #(.Count(NumKernels)) i_next_up (
+      .set_i(urgent_i & ~tried_q), .from_i(holder_q), .onehot_o(next_up));
 
-  assign wanted_valid_o = in_cluster_i || first != '0;
-  assign wanted_o = in_cluster_i ? current_i : first_index;
+  ctas_index #(.Count(NumKernels)) i_first (.onehot_i(first), .index_o(first_index));
+
+  assign first = slices_i ? next_up : head_i;
+  assign wanted_valid_o = in_cluster_i || (urgent_i & ~tried_q) != '0;
+  assign wanted_o = in_cluster_i || !wanted_valid_o ? current_i : first_index;
 
   logic [31:0] used;
   logic is_head, turn_ends;

@@ -11,12 +11,10 @@ typedef struct packed {
   logic [4:0]  barriers;
   logic [4:0]  cluster;
 } ctas_shape_t;
-`define CTAS_SHAPE_BITS 49  // Icarus 11 silently gets $bits of a struct port wrong
 
 // What one SM has. It changes only while no kernel is live.
 typedef struct packed {
   logic [5:0] slots;
-  logic [1:0] partitions_log2;
   logic [6:0] warps;            // per partition
   logic [8:0] regs;             // per partition
   logic [6:0] barriers;
@@ -39,9 +37,7 @@ typedef struct packed {
 // The width of an index into `count` things; one thing still takes a bit.
 `define CTAS_INDEX_BITS(count) ((count) > 1 ? $clog2(count) : 1)
 
-// The width of what CTAs hold of an SM. From the top: four partitions' registers (9 bits each) and
-// warps (7 each), shared memory (12), barriers (7) and cluster slots (6). No field can overflow, so
-// loads add and subtract as whole words.
-`define CTAS_LOAD_BITS (4 * 9 + 4 * 7 + 12 + 7 + 6)
+// The width of a load, which ctas_load.svh describes.
+`define CTAS_LOAD_BITS 136
 
 `endif

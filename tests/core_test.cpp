@@ -96,8 +96,10 @@ class Rig {
     List sms, slots, kernels, ctas; // of each CTA taken, in order
     List finished;
 
-    explicit Rig(uint32_t sm_count, uint32_t slot_count = 32, uint32_t kernel_count = 8) {
-        if (ctas_model_open(&model, {sm_count, slot_count, kernel_count}, &error) != CTAS_OK) {
+    explicit Rig(uint32_t sm_count, uint32_t slot_count = 32, uint32_t kernel_count = 8,
+                 uint32_t omit = 0) {
+        if (ctas_model_open(&model, {sm_count, slot_count, kernel_count, omit}, &error) !=
+            CTAS_OK) {
             throw std::runtime_error(error.message);
         }
     }
@@ -178,12 +180,30 @@ TEST(CoreOpen, ASizeOutOfRangeIsRefusedByName) {
     const std::pair<ctas_size, const char *> cases[] = {{{0, 1, 1}, "1 to 256 SMs, not 0"},
                                                         {{257, 1, 1}, "1 to 256 SMs, not 257"},
                                                         {{1, 33, 1}, "1 to 32 slots, not 33"},
-                                                        {{1, 1, 0}, "1 to 32 kernels, not 0"}};
+                                                        {{1, 1, 0}, "1 to 32 kernels, not 0"},
+                                                        {{1, 1, 1, 32}, "0 to 31, not 32"}};
     for (const auto &[size, message] : cases) {
         ctas_dispatcher *model = nullptr;
         ctas_error error;
         EXPECT_EQ(ctas_model_open(&model, size, &error), CTAS_BAD_INPUT);
         EXPECT_TRUE(contains(error.message, message));
+    }
+}
+
+TEST(CoreOpen, AskingForAMechanismThatIsLeftOutIsIllegal) {
+    const std::pair<uint32_t, ctas_inputs> requests[] = {
+        {CTAS_OMIT_CREDITS, Launch(0, 4).credits(2, 2, 0)},
+        {CTAS_OMIT_THROTTLE, Write(CTAS_REG_THROTTLE, CTAS_THROTTLE_STATIC)},
+        {CTAS_OMIT_SLICES, Write(CTAS_REG_SLICES, 1)},
+        {CTAS_OMIT_CLUSTERS, Launch(0, 4).cluster(2)},
+        {CTAS_OMIT_MOST_ROOM, Write(CTAS_REG_PLACEMENT, CTAS_PLACEMENT_MOST_ROOM)}};
+    for (const auto &[omit, request] : requests) {
+        Rig without(2, 4, 2, omit), with_it_alone(2, 4, 2, CTAS_OMIT_ALL - omit);
+        EXPECT_EQ(without.get(CTAS_REG_BUILD_OMIT), omit);
+        EXPECT_EQ(without.get(CTAS_REG_PLACEMENT), omit != CTAS_OMIT_MOST_ROOM);
+        EXPECT_EQ(without.clock(request).fault,
+                  request.launch_valid ? CTAS_FAULT_LAUNCH : CTAS_FAULT_REGISTER);
+        EXPECT_EQ(with_it_alone.clock(request).fault, CTAS_FAULT_NONE);
     }
 }
 
@@ -765,7 +785,7 @@ void expect_only_a_fault(const ctas_inputs &illegal, uint8_t code) {
 
 TEST(CoreFaults, AnIllegalRegisterAccessChangesNothingElse) {
     for (const ctas_inputs &in :
-         {Read(0x004), Read(0xfff), Read(CTAS_REG_SM_RANK + 2), Write(CTAS_REG_KERNEL_TURN + 4, 1),
+         {Read(0x005), Read(0xfff), Read(CTAS_REG_SM_RANK + 2), Write(CTAS_REG_KERNEL_TURN + 4, 1),
           Write(CTAS_REG_BUILD_SMS, 0), Write(CTAS_REG_SM_LIMIT, 0), Write(CTAS_REG_FAULT, 1),
           Write(CTAS_REG_THROTTLE, 3), Write(CTAS_REG_STATIC_LIMIT, 0),
           Write(CTAS_REG_STATIC_LIMIT, 5), Write(CTAS_REG_SM_COUNT, 1)}) {

@@ -59,11 +59,18 @@ class Twin {
   public:
     explicit Twin(ctas_size size) : size(size) {
         const uint32_t ONE = 1, SM = size.sms, KERNEL = size.kernels, INDEX = 0;
-        const uint32_t SMS = size.sms, SLOTS = size.slots, KERNELS = size.kernels;
+        const uint32_t SMS = size.sms, SLOTS = size.slots, KERNELS = size.kernels, OMIT = size.omit;
 #define ROW(name, count, access, least, most, reset)                                               \
     {CTAS_REG_##name, count, Register::access, least, most, reset},
         registers = {CTAS_REGISTERS(ROW)};
 #undef ROW
+        for (Register &r : registers) {
+            if ((r.address == CTAS_REG_PLACEMENT && omits(CTAS_OMIT_MOST_ROOM)) ||
+                (r.address == CTAS_REG_SLICES && omits(CTAS_OMIT_SLICES)) ||
+                (r.address == CTAS_REG_THROTTLE && omits(CTAS_OMIT_THROTTLE))) {
+                r.most = r.reset = 0;
+            }
+        }
         reset();
     }
 
@@ -90,6 +97,10 @@ class Twin {
     ctas_size size;
     std::vector<Register> registers;
     State old{}, now{};
+
+    bool omits(uint32_t mechanism) const {
+        return (size.omit & mechanism) != 0;
+    }
 
     const ctas_outputs &reset() {
         now = State{};
@@ -153,7 +164,9 @@ class Twin {
         uint32_t k = in.launch_kernel;
         if (k >= size.kernels || old.grids[k].live || !in.launch_ctas || !in.launch_warps ||
             in.launch_carveout > old.reg[CTAS_REG_SHARED] ||
-            in.launch_shared > in.launch_carveout) {
+            in.launch_shared > in.launch_carveout ||
+            (in.launch_credits && omits(CTAS_OMIT_CREDITS)) ||
+            (in.launch_cluster > 1 && omits(CTAS_OMIT_CLUSTERS))) {
             return false;
         }
         uint32_t after = in.launch_after & kernels_that([](const Grid &) { return true; });
@@ -481,6 +494,15 @@ void expect_agreement(std::initializer_list<ctas_size> sizes, uint64_t seeds, ui
 
 TEST(CoreTwin, SmallModelsAgreeWithADirectComputationInEveryCycle) {
     expect_agreement({{1, 1, 1}, {2, 32, 2}, {5, 4, 3}, {12, 8, 8}}, 12, 10000);
+}
+
+TEST(CoreTwin, ModelsThatLeaveMechanismsOutAgreeToo) {
+    expect_agreement({{5, 4, 3, CTAS_OMIT_CREDITS},
+                      {5, 4, 3, CTAS_OMIT_THROTTLE},
+                      {5, 4, 3, CTAS_OMIT_SLICES},
+                      {5, 4, 3, CTAS_OMIT_CLUSTERS},
+                      {5, 4, 3, CTAS_OMIT_MOST_ROOM}},
+                     3, 8000);
 }
 
 TEST(CoreTwin, LargeModelsAgreeWithADirectComputationInEveryCycle) {

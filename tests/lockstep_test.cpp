@@ -93,6 +93,10 @@ TEST(Lockstep, AgreesOnThreeSms) {
     expect_agreement(built_path("verilated/dispatcher_3x4x3.so"));
 }
 
+TEST(Lockstep, AgreesWithEveryMechanismLeftOut) {
+    expect_agreement(built_path("verilated/dispatcher_3x4x3x31.so"));
+}
+
 TEST(Lockstep, AgreesOnFifteenSms) {
     expect_agreement(built_path("verilated/dispatcher_15x8x8.so"));
 }

@@ -24,7 +24,7 @@ static uint32_t amount(const ctas_design *design, const capacity *of) {
 
 /* No size bears on a capacity's register. */
 static shadow_register register_of(const capacity *of) {
-    return ctas_shadow_row((ctas_size){1, 1, 1}, of->row);
+    return ctas_shadow_row((ctas_size){1, 1, 1, 0}, of->row);
 }
 
 static bool has(const ctas_design *design, uint32_t features) {

@@ -9,11 +9,12 @@
 #define SMS size.sms
 #define SLOTS size.slots
 #define KERNELS size.kernels
+#define OMIT size.omit
 #define INDEX SHADOW_OWN_INDEX
 #define ROW(name, index, access, least, most, reset)                                               \
     ((shadow_register){CTAS_REG_##name, index, SHADOW_##access, least, most, reset})
 
-shadow_register ctas_shadow_row(ctas_size size, uint32_t row) {
+static shadow_register full_row(ctas_size size, uint32_t row) {
 #define ROW_CASE(name, ...)                                                                        \
     case SHADOW_ROW_##name: return ROW(name, __VA_ARGS__);
     switch (row) {
@@ -26,6 +27,15 @@ const char *ctas_shadow_name(uint32_t row) {
 #define ROW_NAME(name, ...) #name,
     static const char *const names[] = {CTAS_REGISTERS(ROW_NAME)};
     return names[row];
+}
+
+shadow_register ctas_shadow_row(ctas_size size, uint32_t row) {
+    shadow_register reg = full_row(size, row);
+    if ((row == SHADOW_ROW_PLACEMENT && (size.omit & CTAS_OMIT_MOST_ROOM)) ||
+        (row == SHADOW_ROW_SLICES && (size.omit & CTAS_OMIT_SLICES)) ||
+        (row == SHADOW_ROW_THROTTLE && (size.omit & CTAS_OMIT_THROTTLE)))
+        reg.most = reg.reset = 0;
+    return reg;
 }
 
 ctas_status ctas_shadow_check_size(ctas_size size, ctas_error *error) {

@@ -48,7 +48,9 @@ static inline bool shadow_launch_is_legal(const ctas_shadow *shadow, const ctas_
     return in->launch_kernel < shadow->size.kernels && !(shadow->live >> in->launch_kernel & 1) &&
            in->launch_ctas != 0 && in->launch_warps != 0 &&
            in->launch_carveout <= shadow->reg[CTAS_REG_SHARED] &&
-           in->launch_shared <= in->launch_carveout;
+           in->launch_shared <= in->launch_carveout &&
+           !(in->launch_credits && (shadow->size.omit & CTAS_OMIT_CREDITS)) &&
+           !(in->launch_cluster > 1 && (shadow->size.omit & CTAS_OMIT_CLUSTERS));
 }
 
 static inline bool shadow_retire_is_legal(const ctas_shadow *shadow, const ctas_inputs *in) {

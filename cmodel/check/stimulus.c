@@ -81,6 +81,9 @@ static void choose_mood(ctas_stimulus *s) {
     m->illegal = ONE_OF(s, 0, 0, 8, 128);
     m->clusters = ONE_OF(s, 0, 0, 256, ALWAYS);
     m->credits = ONE_OF(s, 0, 0, 400, ALWAYS);
+    /* A launch that asks for what the build leaves out is illegal. */
+    if (s->shadow.size.omit & CTAS_OMIT_CLUSTERS) m->clusters = m->illegal;
+    if (s->shadow.size.omit & CTAS_OMIT_CREDITS) m->credits = m->illegal;
     m->waits = ONE_OF(s, 0, 256, 800);
     m->priorities = ONE_OF(s, 1, 1, 2, 3, 256);
     m->grids = (grid_style)between(s, GRID_TINY, GRID_MIXED);

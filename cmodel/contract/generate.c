@@ -109,8 +109,8 @@ static void print_c(void) {
     print_c_list("CTAS_SM_INPUT_PORTS", false, true);
     print_c_list("CTAS_OUTPUT_PORTS", true, false);
     printf("/* X(name, index, access, least, most, reset) for each register. Its user gives a "
-           "meaning to\n   ONE, SM, KERNEL; READ, IDLE, ANY; and SMS, SLOTS, KERNELS, INDEX. */\n"
-           "#define CTAS_REGISTERS(X)");
+           "meaning to\n   ONE, SM, KERNEL; READ, IDLE, ANY; and SMS, SLOTS, KERNELS, OMIT, "
+           "INDEX. */\n#define CTAS_REGISTERS(X)");
     EACH(reg, r) {
         printf(" \\\n    X(%s, %s, %s", r->name, r->index, r->access);
         print_c_word(r->least);
@@ -190,8 +190,8 @@ static void print_docs(void) {
         printf("| `%s` | %s | %u%s | %s |\n", p->name, p->output ? "out" : "in", p->bits,
                p->per_sm ? " per SM" : "", p->meaning);
     }
-    puts("\n## Registers\n\nIDLE registers can be written only while no kernel is live. SMS, SLOTS "
-         "and KERNELS are the\nbuild's parameters.\n\n"
+    puts("\n## Registers\n\nIDLE registers can be written only while no kernel is live. SMS, "
+         "SLOTS, KERNELS and OMIT are\nthe build's parameters.\n\n"
          "| register | address | access | range | reset | meaning |\n|---|---|---|---|---|---|");
     EACH(reg, r) {
         const bool indexed = strcmp(r->index, "ONE") != 0;

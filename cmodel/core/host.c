@@ -49,7 +49,10 @@ static void write_register(ctas_model *model, ctas_register_id id, uint32_t valu
 }
 
 static bool launch_is_legal(const ctas_model *model, const ctas_inputs *in) {
-    return in->launch_kernel < model->ports.size.kernels &&
+    uint32_t asks_for = (in->launch_credits ? CTAS_OMIT_CREDITS : 0) |
+                        (in->launch_cluster > 1 ? CTAS_OMIT_CLUSTERS : 0);
+    return (asks_for & model->ports.size.omit) == 0 &&
+           in->launch_kernel < model->ports.size.kernels &&
            (model->kernels.live & kernel_bit(in->launch_kernel)) == 0 && in->launch_ctas != 0 &&
            in->launch_warps != 0 && in->launch_carveout <= model->registers.at[CTAS_REG_SHARED] &&
            in->launch_shared <= in->launch_carveout;

@@ -204,6 +204,10 @@ ctas_status ctas_model_open(ctas_dispatcher **dispatcher, ctas_size size, ctas_e
     if (status == CTAS_OK) status = check_size("slots", size.slots, CTAS_MAX_SLOTS, error);
     if (status == CTAS_OK) status = check_size("kernels", size.kernels, CTAS_MAX_KERNELS, error);
     if (status != CTAS_OK) return status;
+    if (size.omit > CTAS_OMIT_ALL) {
+        return ctas_fail(error, CTAS_BAD_INPUT, "a dispatcher's omit mask is 0 to %d, not %u",
+                         CTAS_OMIT_ALL, size.omit);
+    }
 
     ctas_model *model = malloc(sizeof *model);
     if (model == NULL) return ctas_fail(error, CTAS_FAILED, "no memory for the dispatcher");

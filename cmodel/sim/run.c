@@ -177,7 +177,7 @@ static ctas_status admit_all(ctas_sim *sim, ctas_result *result) {
 
 static ctas_status open_dispatcher(ctas_sim *sim) {
     const ctas_gpu *gpu = &sim->settings->gpu;
-    ctas_size size = {gpu->sms, CTAS_MAX_SLOTS, CTAS_MAX_KERNELS};
+    ctas_size size = {gpu->sms, CTAS_MAX_SLOTS, CTAS_MAX_KERNELS, 0};
     sim->dispatcher = sim->hooks.dispatcher;
     if (sim->dispatcher == NULL) {
         const ctas_status status = ctas_model_open(&sim->dispatcher, size, sim->error);
@@ -190,6 +190,11 @@ static ctas_status open_dispatcher(ctas_sim *sim) {
                          " slots, but the dispatcher was built "
                          "for %" PRIu32 " of %" PRIu32 "; see RTL_SMS in docs/rtl.md",
                          gpu->name, gpu->sms, gpu->ctas_per_sm, size.sms, size.slots);
+    if (size.omit != 0)
+        return ctas_fail(sim->error, CTAS_BAD_INPUT,
+                         "the simulator needs every mechanism, but the dispatcher was built with "
+                         "Omit = %" PRIu32,
+                         size.omit);
     sim->free_ids = UINT32_MAX >> (32 - size.kernels);
     return sim->settings->check ? ctas_checker_open(&sim->checker, size, sim->error) : CTAS_OK;
 }

@@ -35,7 +35,8 @@ static const char help[] =
 static const struct {
     ctas_size size;
     uint32_t cycles;
-} usual[] = {{{1, 1, 1}, 5000}, {{3, 4, 3}, 40000}, {{15, 8, 8}, 35000}, {{132, 6, 4}, 20000}};
+} usual[] = {
+    {{1, 1, 1, 0}, 5000}, {{3, 4, 3, 0}, 40000}, {{15, 8, 8, 0}, 35000}, {{132, 6, 4, 0}, 20000}};
 enum { USUAL_SIZES = sizeof usual / sizeof *usual, OTHER_SIZES_CYCLES = 30000 };
 
 enum { MOST_SIZES = 16, MOST_SEEDS = 1000000 };

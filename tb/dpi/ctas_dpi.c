@@ -28,7 +28,7 @@ uint8_t ctas_dpi_stimulus(dpi_kit *kit, const uint32_t *out, uint8_t drain, uint
 dpi_kit *ctas_dpi_open(const uint32_t *spec, unsigned long long seed) {
     dpi_kit *kit = calloc(1, sizeof *kit);
     if (kit == NULL) return NULL;
-    ctas_size size;
+    ctas_size size = {0};
     ctas_design design = {0};
     ctas_unpack_spec(&size, &design, spec);
     ctas_error *error = &kit->error;

@@ -1,8 +1,12 @@
-# Yosys: a check of the elaborated design, generic-gate netlists, and their size and depth.
+# Yosys: a check of the elaborated design, generic-gate netlists, and their size, depth and delay.
 # Builds are named as in tb/verilator/build.mk.
 
 YOSYS ?= yosys
-SYNTH_SIZE ?= 2x8x4
+STA ?= sta
+LIBERTY ?= /usr/share/qflow/tech/osu018/osu018_stdcells.lib
+SYNTH_SIZES ?= 2x8x4 16x8x4 132x8x4
+# The size at which each mechanism is left out in turn, and then all of them.
+SYNTH_COST_SIZE ?= 16x8x4
 
 # Without -noautowire, Yosys turns syntax that it lacks into a wrong netlist. -e makes warnings
 # fatal, except the one about an array that became flip-flops.
@@ -13,17 +17,38 @@ yosys_on = $(YOSYS) -q -w 'Replacing memory' -e . \
            -p 'hierarchy -check -top ctas_$(call rtl_module,$(1))' \
            -p 'rename -top ctas_$(call rtl_module,$(1))'
 
-.PHONY: lint-rtl lint-yosys synth-report
+.PHONY: lint-rtl lint-yosys synth synth-reports
 lint-rtl: lint-yosys
 lint-yosys: $(addprefix lint-yosys-,dispatcher_1x1x1 dispatcher_2x8x4 monitor_2)
 lint-yosys-%:
 	$(call yosys_on,$*) -p 'proc; flatten; opt_clean; check -assert; select -assert-none t:$$dlatch'
 
 .PRECIOUS: $(BUILD)/synth/%.v
-$(BUILD)/synth/%.v: $(wildcard rtl/*) tb/synth/build.mk
+$(BUILD)/synth/%.v: $(RTL_FILES)
 	@mkdir -p $(@D)
-	$(call yosys_on,$*) -p 'synth -flatten; check -assert; tee -q -o $(@:.v=.txt) stat' \
-	    -p 'tee -q -a $(@:.v=.txt) ltp -noff; splitnets; opt_clean -purge; write_verilog -noattr $@'
+	$(call yosys_on,$*) -p 'synth -flatten; check -assert' \
+	    -p 'splitnets; opt_clean -purge; write_verilog -noattr $@'
 
-synth-report: $(BUILD)/synth/dispatcher_$(SYNTH_SIZE).v
-	@grep -E 'Number of cells|Longest' $(<:.v=.txt)
+# Cells and depth are those of the generic gates. Delay is of the same gates, mapped to the library
+# and buffered.
+$(BUILD)/synth/%.txt: $(RTL_FILES) tb/synth/delay.tcl
+	@mkdir -p $(@D)
+	@echo "Synthesizing $*..." >&2
+	@$(call yosys_on,$*) -p 'synth -flatten; check -assert' \
+	    -p 'tee -q -o $@.part stat; tee -q -a $@.part ltp -noff' \
+	    -p 'dfflibmap -liberty $(LIBERTY)' \
+	    -p 'abc -liberty $(LIBERTY) -script +strash;map;topo;buffer,-p,-N,6' \
+	    -p 'rename -hide; opt_clean -purge; splitnets; write_verilog -noattr -noexpr $(@:.txt=.mapped)'
+	@LIBERTY=$(LIBERTY) NETLIST=$(@:.txt=.mapped) TOP=ctas_$(call rtl_module,$*) \
+	    $(STA) -no_splash -exit tb/synth/delay.tcl >>$@.part
+	@grep -q '^Delay in ns' $@.part || { tail $@.part >&2; false; }
+	@rm $(@:.txt=.mapped) && mv $@.part $@
+
+SYNTH_COSTS := $(if $(SYNTH_COST_SIZE),$(SYNTH_COST_SIZE) \
+                   $(addprefix $(SYNTH_COST_SIZE)x,1 2 4 8 16 31))
+synth-reports: $(patsubst %,$(BUILD)/synth/dispatcher_%.txt,$(SYNTH_SIZES) $(SYNTH_COSTS))
+
+synth:
+	@.ci/install synth
+	+@$(SUBMAKE) synth-reports
+	@tb/synth/report.sh $(BUILD)/synth '$(SYNTH_SIZES)' '$(SYNTH_COST_SIZE)'

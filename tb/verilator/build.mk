@@ -11,17 +11,18 @@ RTL_SOURCES := rtl/ctas_pkg.sv $(filter-out rtl/ctas_pkg.sv,$(sort $(wildcard rt
 RTL_FILES := $(RTL_SOURCES) $(wildcard rtl/*.svh)
 
 # A build is named MODULE_SIZE, and a size is SMSxSLOTSxKERNELS, or SMS alone for the monitor.
+# A fourth number is the parameter Omit.
 rtl_module = $(firstword $(subst _, ,$(1)))
 rtl_size = $(subst x, ,$(lastword $(subst _, ,$(1))))
 rtl_settings = $(filter-out %=,$(join $(2),$(call rtl_size,$(1))))
-rtl_parameters = $(call rtl_settings,$(1),NumSms= NumSlots= NumKernels=)
+rtl_parameters = $(call rtl_settings,$(1),NumSms= NumSlots= NumKernels= Omit=)
 verilator_design = -Irtl $(RTL_SOURCES) --top-module ctas_$(call rtl_module,$(1)) \
                    $(addprefix -G,$(call rtl_parameters,$(1)))
 
 RTL_BUILD := dispatcher_$(RTL_SMS)x$(RTL_SLOTS)x$(RTL_KERNELS)
 # As in driver/cli/verify.c.
 VERIFY_SIZES := 1x1x1 3x4x3 15x8x8 132x6x4
-RTL_TEST_BUILDS := dispatcher_1x1x1 dispatcher_3x4x3 dispatcher_15x8x8 monitor_5
+RTL_TEST_BUILDS := dispatcher_1x1x1 dispatcher_3x4x3 dispatcher_3x4x3x31 dispatcher_15x8x8 monitor_5
 RTL_LINT_BUILDS := $(RTL_TEST_BUILDS) $(RTL_BUILD) dispatcher_2x8x4 dispatcher_132x24x5 \
                    dispatcher_256x32x32 monitor_1 monitor_256
 
@@ -92,7 +93,7 @@ $(VERILATOR) --cc -O3 --prefix Vtop --Mdir $(@:.so=) --x-assign fast --unroll-co
 @echo '#include "$(call rtl_module,$(1)).cpp"' >>$(@:.so=)/cycle.cc
 $(VERILATED_CXX) $(filter -D%,$(3)) -c $(@:.so=)/once.cc -o $(@:.so=)/once.o
 $(VERILATED_CXX) $(VERILATED_OPT) $(PUBLIC) -Icmodel -Itb/verilator -I$(@:.so=) \
-    $(addprefix -D,$(call rtl_settings,$(1),RTL_SMS= RTL_SLOTS= RTL_KERNELS=)) \
+    $(addprefix -D,$(call rtl_settings,$(1),RTL_SMS= RTL_SLOTS= RTL_KERNELS= RTL_OMIT=)) \
     $(filter -D%,$(3)) -c $(@:.so=)/cycle.cc -o $(@:.so=)/cycle.o
 $(CXX) -shared $(@:.so=)/cycle.o $(@:.so=)/once.o $(VERILATED_RUNTIME) $(filter-out -D%,$(3)) \
     -pthread -o $@

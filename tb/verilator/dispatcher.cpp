@@ -5,13 +5,18 @@
 
 #include <new>
 
+#ifndef RTL_OMIT
+#define RTL_OMIT 0
+#endif
+
 namespace {
 
 struct Dispatcher : ctas_dispatcher {
     Clocked<Vtop> top;
 
     explicit Dispatcher(uint32_t noise)
-        : ctas_dispatcher{{RTL_SMS, RTL_SLOTS, RTL_KERNELS}, {}, clock_rtl, close_rtl}, top(noise) {
+        : ctas_dispatcher{{RTL_SMS, RTL_SLOTS, RTL_KERNELS, RTL_OMIT}, {}, clock_rtl, close_rtl},
+          top(noise) {
         read_outputs();
     }
 

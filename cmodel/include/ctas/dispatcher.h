@@ -9,11 +9,16 @@
 extern "C" {
 #endif
 
-/* The RTL's parameters, each from 1 to its CTAS_MAX_ constant. */
+/* The RTL's parameters. Each count is from 1 to its CTAS_MAX_ constant. */
 typedef struct {
     uint32_t sms;
     uint32_t slots;
     uint32_t kernels;
+    uint32_t omit /* the mechanisms left out: a sum of CTAS_OMIT_ constants */
+#ifdef __cplusplus
+        = 0
+#endif
+        ;
 } ctas_size;
 
 /* Anything that obeys docs/contract.md. It opens in its reset state. */

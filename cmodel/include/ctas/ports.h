@@ -13,6 +13,12 @@ enum {
     CTAS_MAX_KERNELS = 32, /* the most kernels in flight */
     CTAS_MAX_GROUPS = 32, /* the most groups of SMs that can hold clusters */
     CTAS_MAX_PARTITIONS = 4, /* the most warp and register partitions per SM */
+    CTAS_OMIT_CREDITS = 1, /* in Omit: the build has no credits */
+    CTAS_OMIT_THROTTLE = 2, /* in Omit: the build has no throttle */
+    CTAS_OMIT_SLICES = 4, /* in Omit: the build has no slices */
+    CTAS_OMIT_CLUSTERS = 8, /* in Omit: the build has no clusters */
+    CTAS_OMIT_MOST_ROOM = 16, /* in Omit: the build places only by round robin */
+    CTAS_OMIT_ALL = 31, /* the sum of those */
     CTAS_PLACEMENT_ROUND_ROBIN = 0, /* the next SM by id that can take the CTA */
     CTAS_PLACEMENT_MOST_ROOM = 1, /* the SM with room for the most CTAs of this kernel */
     CTAS_THROTTLE_OFF = 0, /* no limit */
@@ -37,6 +43,7 @@ enum {
     CTAS_REG_BUILD_SLOTS = 0x001, /* the parameter NumSlots */
     CTAS_REG_BUILD_KERNELS = 0x002, /* the parameter NumKernels */
     CTAS_REG_FAULT = 0x003, /* reads as the `fault` port; writing 0 clears it */
+    CTAS_REG_BUILD_OMIT = 0x004, /* the parameter Omit: what the build leaves out */
     CTAS_REG_SM_COUNT = 0x010, /* SMs that exist */
     CTAS_REG_SLOT_COUNT = 0x011, /* CTA slots per SM */
     CTAS_REG_PARTITIONS_LOG2 = 0x012, /* 1, 2 or 4 partitions per SM */
@@ -45,7 +52,7 @@ enum {
     CTAS_REG_SHARED = 0x015, /* shared-memory units per SM, at the most */
     CTAS_REG_BARRIERS = 0x016, /* barriers per SM */
     CTAS_REG_CLUSTER_SLOTS = 0x017, /* CTAs of clusters that one SM can hold */
-    CTAS_REG_PLACEMENT = 0x020, /* a PLACEMENT code */
+    CTAS_REG_PLACEMENT = 0x020, /* a PLACEMENT code; it resets to 0 under OMIT_MOST_ROOM */
     CTAS_REG_SLICES = 0x021, /* equally urgent kernels take turns */
     CTAS_REG_BYPASS_LIMIT = 0x022, /* lost turns after which the oldest kernel is waited for */
     CTAS_REG_THROTTLE = 0x030, /* a THROTTLE code */
@@ -180,12 +187,13 @@ typedef struct {
     X(fault, 3)
 
 /* X(name, index, access, least, most, reset) for each register. Its user gives a meaning to
-   ONE, SM, KERNEL; READ, IDLE, ANY; and SMS, SLOTS, KERNELS, INDEX. */
+   ONE, SM, KERNEL; READ, IDLE, ANY; and SMS, SLOTS, KERNELS, OMIT, INDEX. */
 #define CTAS_REGISTERS(X) \
     X(BUILD_SMS, ONE, READ, 0u, 0u, SMS) \
     X(BUILD_SLOTS, ONE, READ, 0u, 0u, SLOTS) \
     X(BUILD_KERNELS, ONE, READ, 0u, 0u, KERNELS) \
     X(FAULT, ONE, ANY, 0u, 0u, 0u) \
+    X(BUILD_OMIT, ONE, READ, 0u, 0u, OMIT) \
     X(SM_COUNT, ONE, IDLE, 1u, SMS, SMS) \
     X(SLOT_COUNT, ONE, IDLE, 1u, SLOTS, SLOTS) \
     X(PARTITIONS_LOG2, ONE, IDLE, 0u, 2u, 2u) \
