@@ -20,7 +20,7 @@ LDLIBS := -l:libyajl_s.a -l:libz.a -lm -ldl
 LIB_SOURCES := $(wildcard $(addprefix cmodel/,$(addsuffix /*.c,base check core gpu io sim)))
 CLI_SOURCES := $(wildcard driver/cli/*.c driver/verify/*.c)
 GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c driver/calibrate/*.c)
-GPU_SOURCES += $(wildcard driver/plan/*.c driver/runtime/*.c)
+GPU_SOURCES += $(wildcard driver/plan/*.c driver/runtime/*.c driver/bench/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 # A second make sees the tools that were just installed. It uses every core unless -j was given.

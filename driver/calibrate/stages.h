@@ -4,7 +4,7 @@
 
 #include "calibrate/calibrate.h"
 #include "calibrate/least_squares.h"
-#include "calibrate/steady.h"
+#include "plan/steady.h"
 
 typedef struct {
     const char *folder;

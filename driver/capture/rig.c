@@ -17,26 +17,6 @@ typedef struct {
     ctas_gate gate;
 } rig_memory;
 
-void sm_mask_add(ctas_sm_mask *mask, uint32_t sm) {
-    mask->words[sm / 32] |= 1U << sm % 32;
-}
-
-bool sm_mask_has(const ctas_sm_mask *mask, uint32_t sm) {
-    return mask->words[sm / 32] >> sm % 32 & 1U;
-}
-
-uint32_t sm_mask_count(const ctas_sm_mask *mask) {
-    uint32_t count = 0;
-    for (uint32_t sm = 0; sm < CTAS_GPU_MAX_SMS; sm++) count += sm_mask_has(mask, sm);
-    return count;
-}
-
-ctas_sm_mask sm_mask_first(uint32_t count) {
-    ctas_sm_mask mask = {{0}};
-    for (uint32_t sm = 0; sm < count; sm++) sm_mask_add(&mask, sm);
-    return mask;
-}
-
 rig_kernel rig_kernel_of(const ctas_kernel_entry *entry, const ctas_problem *problem, double size) {
     const uint32_t *grid = problem->job.grid;
     rig_kernel kernel = {entry, *problem, size, grid[0] * grid[1] * grid[2]};
@@ -160,28 +140,6 @@ static bool was_seated(const rig_plan *plan, const ctas_gate *gate) {
 }
 
 typedef struct {
-    uint64_t start_ns, end_ns;
-    uint32_t blocks;
-    double mhz;
-} launch_totals;
-
-static launch_totals totals_of(const ctas_launch_state *state) {
-    launch_totals totals = {.start_ns = UINT64_MAX};
-    double clocks = 0;
-    double ns = 0;
-    for (const ctas_sm_tally *sm = state->sm; sm < state->sm + CTAS_GPU_MAX_SMS; sm++) {
-        if (~sm->not_start_ns < totals.start_ns) totals.start_ns = ~sm->not_start_ns;
-        if (sm->end_ns > totals.end_ns) totals.end_ns = sm->end_ns;
-        totals.blocks += sm->blocks;
-        if (sm->end_clock == 0) continue;
-        clocks += (double)(sm->end_clock - ~sm->not_start_clock);
-        ns += (double)(sm->end_ns - ~sm->not_start_ns);
-    }
-    totals.mhz = ns > 0 ? 1000 * clocks / ns : 0;
-    return totals;
-}
-
-typedef struct {
     double us[2][RIG_MOST_RUNS];
     double overlap_blocks[2][RIG_MOST_RUNS];
     double mhz[RIG_MOST_RUNS];
@@ -189,7 +147,8 @@ typedef struct {
 
 static ctas_status take_sample(const rig_plan *plan, const rig_memory *seen, uint32_t run,
                                run_samples *samples, ctas_error *error) {
-    const launch_totals totals[2] = {totals_of(&seen->states[0]), totals_of(&seen->states[1])};
+    const launch_totals totals[2] = {launch_totals_of(&seen->states[0]),
+                                     launch_totals_of(&seen->states[1])};
     const uint64_t start_ns = totals[totals[1].start_ns < totals[0].start_ns].start_ns;
     samples->mhz[run] = totals[0].mhz;
     for (int side = 0; side < sides_of(plan); side++) {
@@ -238,7 +197,7 @@ static ctas_status measure(rig *self, const rig_plan *plan, rig_result *result, 
         rig_side_result *found = &result->sides[side];
         found->us = summarise(samples.us[side], plan->runs);
         found->overlap_blocks = summarise(samples.overlap_blocks[side], plan->runs).median;
-        found->blocks = totals_of(&seen.states[side]).blocks;
+        found->blocks = launch_totals_of(&seen.states[side]).blocks;
         for (uint32_t sm = 0; sm < CTAS_GPU_MAX_SMS; sm++)
             found->sm_blocks[sm] = seen.states[side].sm[sm].blocks;
     }

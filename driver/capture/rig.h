@@ -4,6 +4,7 @@
 
 #include "capture/statistics.h"
 #include "gpu/device.h"
+#include "gpu/tally.h"
 
 #include <ctas/kernel.h>
 
@@ -68,10 +69,5 @@ typedef struct {
 /* Also checks that every run finished as many blocks as it was given, and the last run's output.
    A message names the kernels and their limits. */
 ctas_status rig_measure(rig *self, const rig_plan *plan, rig_result *result, ctas_error *error);
-
-void sm_mask_add(ctas_sm_mask *mask, uint32_t sm);
-bool sm_mask_has(const ctas_sm_mask *mask, uint32_t sm);
-uint32_t sm_mask_count(const ctas_sm_mask *mask);
-ctas_sm_mask sm_mask_first(uint32_t count);
 
 #endif

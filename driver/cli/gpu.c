@@ -1,6 +1,7 @@
 /* `ctas gpu`: the commands that need a real GPU. */
 #include "cli/gpu.h"
 
+#include "cli/bench.h"
 #include "gpu/probes.h"
 #include "gpu/record.h"
 
@@ -24,6 +25,7 @@ static const char help[] =
     "       ctas gpu run FOLDER [options]\n"
     "       ctas gpu capture DIR [options]  (see its own --help)\n"
     "       ctas gpu check [options]        (likewise)\n"
+    "       ctas gpu bench NAME [options]   (likewise)\n"
     "       ctas gpu random DIR [options]   (likewise)\n"
     "\n"
     "Runs workloads side by side on the first visible GPU, as real kernels of the same shapes,\n"
@@ -189,6 +191,7 @@ ctas_status cli_on_first_gpu(cli_gpu_fn action, const void *user, ctas_error *er
 ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
     if (argc > 1 && strcmp(argv[1], "capture") == 0)
         return cli_gpu_capture(argc - 1, argv + 1, error);
+    if (argc > 1 && strcmp(argv[1], "bench") == 0) return cli_bench(argc - 1, argv + 1, error);
     if (argc > 1 && strcmp(argv[1], "check") == 0) return cli_gpu_check(argc - 1, argv + 1, error);
     if (argc > 1 && strcmp(argv[1], "random") == 0)
         return cli_gpu_random(argc - 1, argv + 1, error);
@@ -203,9 +206,10 @@ ctas_status cli_gpu(int argc, char **argv, ctas_error *error) {
         cli_parse(argc, argv, options, help, take_option, &asked, operands, error);
     if (status != CTAS_OK || operands->helped) return status;
     if (operands->count == 0 || strcmp(operands->words[0], "run") != 0)
-        return ctas_fail(error, CTAS_BAD_INPUT,
-                         "\"gpu\" must be followed by \"run\", \"capture\", \"check\" or "
-                         "\"random\"; see --help");
+        return ctas_fail(
+            error, CTAS_BAD_INPUT,
+            "\"gpu\" must be followed by \"run\", \"capture\", \"check\", \"bench\" or "
+            "\"random\"; see --help");
     operands->words++;
     operands->count--;
     if (operands->count == 0) return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs a workload");

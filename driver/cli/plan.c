@@ -36,9 +36,12 @@ static ctas_status count_intensities(const char *path, const cli_job *job, doubl
                                      ctas_error *error) {
     const size_t count = ctas_workload_size(job->workload);
     *intensities = calloc(count, sizeof **intensities);
-    if (*intensities == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
+    const char **names = *intensities != NULL ? (const char **)calloc(count, sizeof *names) : NULL;
+    if (names == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
+    for (size_t k = 0; k < count; k++) names[k] = ctas_workload_kernel(job->workload, k)->name;
     const ctas_status status = plan_counted_intensities(
-        path, job->workload, ctas_settings_gpu(job->settings), *intensities, error);
+        path, names, count, ctas_settings_gpu(job->settings), *intensities, error);
+    free((void *)names);
     size_t missing = 0, first = 0;
     for (size_t k = 0; status == CTAS_OK && k < count; k++)
         if ((*intensities)[k] == 0 && missing++ == 0) first = k;

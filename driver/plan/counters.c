@@ -118,7 +118,7 @@ static double intensity_of(const tally *all, const char *name) {
     return sum.name != NULL ? plan_mix_intensity(fmax(sum.instructions, 1), sum.bytes) : 0;
 }
 
-ctas_status plan_counted_intensities(const char *path, const ctas_workload *workload,
+ctas_status plan_counted_intensities(const char *path, const char *const *names, size_t kernels,
                                      const ctas_gpu *gpu, double *intensities, ctas_error *error) {
     tally all = {.gpu = gpu, .names.arena = &all.arena};
     ctas_input input;
@@ -126,16 +126,15 @@ ctas_status plan_counted_intensities(const char *path, const ctas_workload *work
     if (status == CTAS_OK) status = ctas_ncu_read(&input, count, &all, error);
     ctas_input_close(&input);
     bool any = false;
-    for (size_t k = 0; status == CTAS_OK && k < ctas_workload_size(workload); k++) {
-        intensities[k] = intensity_of(&all, ctas_workload_kernel(workload, k)->name);
+    for (size_t k = 0; status == CTAS_OK && k < kernels; k++) {
+        intensities[k] = intensity_of(&all, names[k]);
         any |= intensities[k] > 0;
     }
     if (status == CTAS_OK && !any && all.totals.count > 0)
         status = ctas_fail(error, CTAS_BAD_INPUT,
                            "%s: no kernel has a name of the workload's: the first is \"%.80s\" "
                            "here, and \"%.80s\" there",
-                           path, ((totals *)all.totals.items)->name,
-                           ctas_workload_kernel(workload, 0)->name);
+                           path, ((totals *)all.totals.items)->name, names[0]);
     ctas_vector_free(&all.totals);
     ctas_interner_free(&all.names);
     ctas_arena_free(&all.arena);

@@ -2,11 +2,11 @@
 #ifndef CTAS_PLAN_COUNTERS_H
 #define CTAS_PLAN_COUNTERS_H
 
-#include <ctas/workload.h>
+#include <ctas/gpu.h>
 
-/* Sets one figure for each kernel of the workload: that of the export's launches with its name, or
+/* Sets one figure for each of the kernels: that of the export's launches with its name, or
    0 if there are none. CTAS_BAD_INPUT if no kernel has any. */
-ctas_status plan_counted_intensities(const char *path, const ctas_workload *workload,
+ctas_status plan_counted_intensities(const char *path, const char *const *names, size_t kernels,
                                      const ctas_gpu *gpu, double *intensities, ctas_error *error);
 
 #endif

@@ -57,3 +57,11 @@ cuda_result lanes_join(const lanes *all) {
     }
     return result;
 }
+
+ctas_status job_launch(const ctas_job *job, ctas_launch how, ctas_error *error) {
+    ctas_error cause;
+    how.grid_blocks = job_blocks(job);
+    const ctas_status status = job->launch(job->kernel, &how, &cause);
+    return status == CTAS_OK ? CTAS_OK
+                             : ctas_fail(error, status, "%s: %s", job->name, cause.message);
+}

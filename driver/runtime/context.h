@@ -33,4 +33,11 @@ cuda_stream lanes_stream(const lanes *all, uint32_t lane);
 cuda_result lanes_fork(const lanes *all); /* the others wait for what `home` holds now */
 cuda_result lanes_join(const lanes *all); /* `home` waits for what the others hold now */
 
+static inline uint32_t job_blocks(const ctas_job *job) {
+    return job->grid[0] * job->grid[1] * job->grid[2];
+}
+
+/* Launches the job. A message names it. */
+ctas_status job_launch(const ctas_job *job, ctas_launch how, ctas_error *error);
+
 #endif

@@ -49,11 +49,17 @@ CTAS_RULE uint32_t ctas_throttle_following(uint32_t verdict, uint32_t full) {
     return limit != 0 ? limit : (full + 1) / 2;
 }
 
+/* Blocks in so many clocks. Whole numbers, so that host and device cannot round differently. */
+typedef struct {
+    uint32_t limit; /* 0 is none yet */
+    uint32_t blocks;
+    uint64_t clocks;
+} ctas_throttle_rate;
+
 /* Takes the arms' words in order. Start from zeros. */
 typedef struct {
     uint32_t arm, done, samples;
-    uint32_t highest, best; /* limits, among the arms that have run a whole wave */
-    float highest_rate, best_rate;
+    ctas_throttle_rate highest, best; /* among the arms that have run a whole wave */
 } ctas_throttle_jury;
 
 /* By Little's law an SM's rate is its CTAs over their mean time. The first blocks of a wave to end
@@ -66,22 +72,18 @@ CTAS_RULE void ctas_throttle_hear(ctas_throttle_jury *jury, uint32_t limit, uint
     jury->samples += count;
     jury->arm++;
     if (count < wave) return;
-    const float rate = (float)(limit * count) / (float)(clocks + 1);
-    if (jury->highest == 0) {
-        jury->highest = limit;
-        jury->highest_rate = rate;
-    }
-    if (rate > jury->best_rate) {
-        jury->best = limit;
-        jury->best_rate = rate;
-    }
+    const ctas_throttle_rate rate = {limit, limit * count, clocks};
+    if (jury->highest.limit == 0) jury->highest = jury->best = rate;
+    if (rate.blocks * jury->best.clocks > jury->best.blocks * rate.clocks) jury->best = rate;
 }
 
-/* Fewer CTAs have to be clearly better: where bandwidth is shared, SMs differ by some percent. */
+/* Fewer CTAs have to be better by a sixteenth: where bandwidth is shared, SMs differ a little. */
 CTAS_RULE uint32_t ctas_throttle_verdict(const ctas_throttle_jury *jury, uint32_t full) {
     const uint32_t start = ctas_throttle_following(0, full);
-    const uint32_t rising = jury->highest > start ? jury->highest : start;
-    const uint32_t limit = jury->best_rate > 1.08F * jury->highest_rate ? jury->best : rising;
+    const uint32_t rising = jury->highest.limit > start ? jury->highest.limit : start;
+    const uint64_t par = jury->highest.blocks * jury->best.clocks;
+    const bool peaks = jury->best.blocks * jury->highest.clocks > par + par / 16;
+    const uint32_t limit = peaks ? jury->best.limit : rising;
     const uint32_t most = (1U << (CTAS_VERDICT_FINAL_SHIFT - CTAS_VERDICT_SAMPLES_SHIFT)) - 1;
     return limit | jury->done << CTAS_VERDICT_DONE_SHIFT |
            (jury->samples < most ? jury->samples : most) << CTAS_VERDICT_SAMPLES_SHIFT |

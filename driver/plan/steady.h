@@ -1,6 +1,6 @@
 /* The simulator's own contention model, asked for the rates of a run that has settled. */
-#ifndef CTAS_CALIBRATE_STEADY_H
-#define CTAS_CALIBRATE_STEADY_H
+#ifndef CTAS_PLAN_STEADY_H
+#define CTAS_PLAN_STEADY_H
 
 #include "sim/memory.h"
 

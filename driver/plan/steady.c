@@ -1,4 +1,4 @@
-#include "calibrate/steady.h"
+#include "plan/steady.h"
 
 #include "gpu/topology.h"
 
