@@ -57,7 +57,7 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk)
+include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk) driver/repack/build.mk
 include tests/build.mk tests/emulator/build.mk tests/lint.mk tests/bench/build.mk
 include tb/dpi/library.mk driver/install/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

@@ -15,13 +15,12 @@
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error) {
     *operands = (cli_operands){0};
-    bool output = false, jobs = false;
-    for (const struct option *known = options; known->name != NULL; known++) {
-        output |= strcmp(known->name, "output") == 0;
-        jobs |= strcmp(known->name, "jobs") == 0;
-    }
-    char letters[8];
-    snprintf(letters, sizeof letters, ":h%s%s", output ? "o:" : "", jobs ? "j:" : "");
+    static const char *const short_ones[][2] = {
+        {"output", "o:"}, {"jobs", "j:"}, {"include", "I:"}, {"define", "D:"}};
+    char letters[16] = ":h", *end = letters + 2;
+    for (const struct option *known = options; known->name != NULL; known++)
+        for (size_t i = 0; i < sizeof short_ones / sizeof *short_ones; i++)
+            if (strcmp(known->name, short_ones[i][0]) == 0) end = stpcpy(end, short_ones[i][1]);
     opterr = 0;
     for (int option; (option = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
         const char *word = argv[optind - 1];

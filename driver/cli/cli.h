@@ -16,6 +16,7 @@ ctas_status cli_plan(int argc, char **argv, ctas_error *error);
 ctas_status cli_list(int argc, char **argv, ctas_error *error);
 ctas_status cli_verify(int argc, char **argv, ctas_error *error);
 ctas_status cli_replay(int argc, char **argv, ctas_error *error);
+ctas_status cli_repack(int argc, char **argv, ctas_error *error);
 ctas_status cli_gpu(int argc, char **argv, ctas_error *error);
 
 /* Takes one option: the `val` of its row in the table, and its value or NULL. */
@@ -28,7 +29,8 @@ typedef struct {
 } cli_operands;
 
 /* Parses a command line, once per process. `options` holds {"help", no_argument, NULL, 'h'} and
-   ends with a row of zeros. The only short options are -h, -o for "output" and -j for "jobs". */
+   ends with a row of zeros. The only short options are -h, -o for "output", -j for "jobs",
+   -I for "include" and -D for "define". */
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error);
 

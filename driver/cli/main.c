@@ -18,6 +18,7 @@ static const struct {
     {"list", cli_list, "the GPUs, keys, policies and kernel profiles"},
     {"verify", cli_verify, "random regression of the RTL, or of another dispatcher"},
     {"replay", cli_replay, "repeat a failure of verify, shrink it and write its wave"},
+    {"repack", cli_repack, "merge the threads or blocks of a CUDA kernel"},
     {"gpu", cli_gpu, "run on the real GPU"},
 };
 
