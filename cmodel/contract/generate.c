@@ -166,7 +166,7 @@ static void print_dpi_struct(bool output, const char *name) {
     puts("\ntypedef struct packed {");
     EACH(port, p) {
         if (p->output != output) continue;
-        printf("  logic %s", p->per_sm ? "[ctas_pkg::MAX_SMS-1:0]" : "");
+        printf("  logic %s", p->per_sm ? "[MAX_SMS-1:0]" : "");
         if (p->bits > 1) printf("[%u:0] ", p->bits - 1);
         printf("%s;\n", p->name);
     }
@@ -175,6 +175,9 @@ static void print_dpi_struct(bool output, const char *name) {
 
 static void print_dpi(void) {
     printf("// %s\n// The part of ctas_dpi_pkg that docs/ports.md describes.\n", banner);
+    EACH(code, c) {
+        if (c->family == NULL) printf("localparam int %s = %u;\n", c->name, c->value);
+    }
     EACH(feature, f) printf("localparam bit [31:0] HAS_%s = 'h%04x;\n", f->name, f->mask);
     printf("localparam bit [31:0] HAS_ALL = 'h%04x;\n", all_features());
     print_dpi_struct(false, "inputs_t");

@@ -2,8 +2,8 @@
 
 DPI := $(BUILD)/dpi
 DPI_OBJECTS := $(call objects,$(wildcard tb/dpi/*.c)) $(BUILD)/libctas.a
-DPI_PACKAGES := rtl/ctas_pkg.sv tb/dpi/ctas_dpi_pkg.sv
-DPI_FILES := $(wildcard tb/dpi/*.sv tb/dpi/*.svh) tb/dpi/build.mk rtl/ctas_pkg.sv
+DPI_PACKAGE := tb/dpi/ctas_dpi_pkg.sv
+DPI_FILES := $(wildcard tb/dpi/*.sv tb/dpi/*.svh) tb/dpi/build.mk
 
 $(BUILD)/tb/dpi/%.o $(BUILD)/lint/tb/dpi/%: INCLUDES := -Icmodel
 $(BUILD)/tb/dpi/%.o: PIC := -fPIC -fvisibility=hidden
@@ -16,11 +16,11 @@ all dpi: $(BUILD)/libctas_dpi.so
 
 # An adapter uses few of its inputs.
 DPI_BENCH := --timing --assert -Wall -Wno-UNUSEDSIGNAL -Irtl -y tb/dpi --top-module ctas_dpi_tb \
-             $(DPI_PACKAGES) tb/dpi/ctas_dpi_tb.sv
+             $(DPI_PACKAGE) tb/dpi/ctas_dpi_tb.sv
 
 $(DPI)/bench/bench: $(DPI_FILES) $(wildcard rtl/*) $(BUILD)/libctas_dpi.so
 	@mkdir -p $(@D)
-	$(VERILATOR) --binary $(DPI_BENCH) $(filter-out $(DPI_PACKAGES),$(RTL_SOURCES)) \
+	$(VERILATOR) --binary $(DPI_BENCH) $(RTL_SOURCES) \
 	    --Mdir $(@D) -o $(@F) -LDFLAGS '$(abspath $(BUILD)/libctas_dpi.so)' \
 	    -MAKEFLAGS '-s OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0' >$(@D).log
 

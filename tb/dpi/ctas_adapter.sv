@@ -4,16 +4,21 @@ module ctas_adapter
 #(
     parameter int NumSms = 3,
     parameter int NumSlots = 4,
-    parameter int NumKernels = 3
+    parameter int NumKernels = 3,
+    parameter int Omit = 0
 ) (
     input  logic     clk,
     input  inputs_t  in,
     output outputs_t out,
     output spec_t    spec
 );
-  assign spec = '{sms: NumSms, slots: NumSlots, kernels: NumKernels, features: HAS_ALL, default: 0};
+  assign spec = '{
+          sms: NumSms, slots: NumSlots, kernels: NumKernels, omit: Omit, features: HAS_ALL, default: 0
+      };
 
-  ctas_dispatcher #(.NumSms(NumSms), .NumSlots(NumSlots), .NumKernels(NumKernels)) i_dispatcher (
+  ctas_dispatcher #(
+      .NumSms(NumSms), .NumSlots(NumSlots), .NumKernels(NumKernels), .Omit(Omit)
+  ) i_dispatcher (
       .clk_i(clk), .reset_i(in.reset), .reg_valid_i(in.reg_valid), .reg_write_i(in.reg_write),
       .reg_address_i(in.reg_address), .reg_data_i(in.reg_data), .launch_valid_i(in.launch_valid),
       .launch_kernel_i(in.launch_kernel), .launch_ctas_i(in.launch_ctas),

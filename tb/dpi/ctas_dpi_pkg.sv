@@ -7,6 +7,7 @@ package ctas_dpi_pkg;
   // A dispatcher's size, and then the members of ctas_design in ctas/design.h.
   typedef struct packed {
     bit [31:0] sms, slots, kernels;
+    bit [31:0] omit;  // the parameter Omit, for a build of ctas_dispatcher
     bit [31:0] features;  // HAS_ bits
     bit [31:0] most_ctas;
     bit [31:0] partitions_log2, warps, regs, shared, barriers;

@@ -1,5 +1,16 @@
 // Written by `make contract` from cmodel/contract/contract.def.
 // The part of ctas_dpi_pkg that docs/ports.md describes.
+localparam int MAX_SMS = 256;
+localparam int MAX_SLOTS = 32;
+localparam int MAX_KERNELS = 32;
+localparam int MAX_GROUPS = 32;
+localparam int MAX_PARTITIONS = 4;
+localparam int OMIT_CREDITS = 1;
+localparam int OMIT_THROTTLE = 2;
+localparam int OMIT_SLICES = 4;
+localparam int OMIT_CLUSTERS = 8;
+localparam int OMIT_MOST_ROOM = 16;
+localparam int OMIT_ALL = 31;
 localparam bit [31:0] HAS_PRIORITY = 'h0001;
 localparam bit [31:0] HAS_AGE = 'h0002;
 localparam bit [31:0] HAS_DEPENDENCIES = 'h0004;
@@ -43,9 +54,9 @@ typedef struct packed {
   logic [7:0] retire_sm;
   logic [4:0] retire_slot;
   logic sample_valid;
-  logic [ctas_pkg::MAX_SMS-1:0][15:0] sample_busy;
-  logic [ctas_pkg::MAX_SMS-1:0][15:0] sample_memory;
-  logic [ctas_pkg::MAX_SMS-1:0][15:0] sample_interconnect;
+  logic [MAX_SMS-1:0][15:0] sample_busy;
+  logic [MAX_SMS-1:0][15:0] sample_memory;
+  logic [MAX_SMS-1:0][15:0] sample_interconnect;
 } inputs_t;
 
 typedef struct packed {

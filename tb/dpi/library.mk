@@ -9,7 +9,7 @@ EXAMPLE_DUT := $(wildcard docs/examples/own_dispatcher/*.sv)
 DUT_NEEDS := $(DPI_FILES) tb/dpi/library.cpp tb/dpi/library.mk $(DPI_OBJECTS) \
              $(filter-out rtl/%,$(VERILATED_NEEDS)) $(VERILATED)/verilated_fst_c.o
 verilate_dut = $(call verilate,../dpi/library_1,$(TRACING) --no-timing --assert -Wno-fatal \
-                   --top-module ctas_library +incdir+tb/dpi $(DPI_PACKAGES) $(1) \
+                   --top-module ctas_library +incdir+tb/dpi $(DPI_PACKAGE) $(1) \
                    $(addprefix tb/dpi/ctas_,library.sv queue.sv quiet.sv), \
                    -DVM_TRACE=1 $(DPI_OBJECTS) $(VERILATED)/verilated_fst_c.o -lz)
 

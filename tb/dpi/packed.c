@@ -8,7 +8,7 @@ enum {
     SAMPLE_BITS = (0 CTAS_SM_INPUT_PORTS(PLUS)) * CTAS_MAX_SMS,
     INPUT_BITS = SAMPLE_BITS CTAS_INPUT_PORTS(PLUS),
     OUTPUT_BITS = 0 CTAS_OUTPUT_PORTS(PLUS),
-    SPEC_BITS = 10 * 32
+    SPEC_BITS = 11 * 32
 };
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -66,10 +66,10 @@ void ctas_unpack_outputs(ctas_outputs *out, const uint32_t *words) {
 }
 
 void ctas_unpack_spec(ctas_size *size, ctas_design *design, const uint32_t *words) {
-    uint32_t *const members[] = {&size->sms,        &size->slots,       &size->kernels,
-                                 &design->features, &design->most_ctas, &design->partitions_log2,
-                                 &design->warps,    &design->regs,      &design->shared,
-                                 &design->barriers};
+    uint32_t *const members[] = {
+        &size->sms,        &size->slots,       &size->kernels,           &size->omit,
+        &design->features, &design->most_ctas, &design->partitions_log2, &design->warps,
+        &design->regs,     &design->shared,    &design->barriers};
     uint32_t top = SPEC_BITS;
     for (size_t i = 0; top != 0; i++) *members[i] = take(words, &top, 32);
 }
