@@ -20,7 +20,7 @@ LDLIBS := -l:libyajl_s.a -l:libz.a -lm -ldl
 LIB_SOURCES := $(wildcard $(addprefix cmodel/,$(addsuffix /*.c,base check core gpu io sim)))
 CLI_SOURCES := $(wildcard driver/cli/*.c driver/verify/*.c)
 GPU_SOURCES := $(wildcard driver/gpu/*.c driver/capture/*.c driver/calibrate/*.c)
-GPU_SOURCES += $(wildcard driver/plan/*.c driver/runtime/*.c driver/bench/*.c)
+GPU_SOURCES += $(wildcard driver/plan/*.c driver/runtime/*.c driver/bench/*.c driver/tune/*.c)
 objects = $(patsubst %,$(BUILD)/%.o,$(basename $(1)))
 
 # A second make sees the tools that were just installed. It uses every core unless -j was given.
@@ -38,6 +38,8 @@ $(BUILD)/driver/plan/%.o $(BUILD)/lint/driver/plan/%: INCLUDES := -Idriver -Icmo
 # The regression and its commands use the stimulus, which is none either.
 $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,verify/% cli/verify% cli/replay%)): \
     INCLUDES := -Idriver -Icmodel
+# The tuner fills buffers from the same hash as the simulator.
+$(BUILD)/driver/tune/data.o $(BUILD)/lint/driver/tune/data.%: INCLUDES := -Idriver -Icmodel
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(INCLUDES) $(PIC) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -58,6 +60,6 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk) driver/repack/build.mk
-include tests/build.mk tests/emulator/build.mk tests/lint.mk tests/bench/build.mk
+include tests/build.mk tests/emulator/build.mk tests/repack/build.mk tests/lint.mk tests/bench/build.mk
 include tb/dpi/library.mk driver/install/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

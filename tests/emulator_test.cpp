@@ -1,4 +1,4 @@
-// The CPU block emulator: what it computes, and the faults that it must find.
+// The CPU block emulator, the faults that it must find, and repacked kernels run on it.
 #include "support.h"
 
 #include "emulator/emulator.h"
@@ -107,6 +107,58 @@ TEST(Emulator, WarpsShuffleAndVote) {
     });
     EXPECT_EQ(got[1], std::vector<int>({3, 1, 5, 0, 32, 1, 16}));
     EXPECT_EQ(got[45], std::vector<int>({43, 43, 45, 44, 3, 0, 16}));
+}
+
+Outcome judge(const std::string &cases) {
+    return run_shell(built_path("repack_judge") + " emulate " + cases);
+}
+
+TEST(RepackJudge, FindsEachPlantedWrongTransform) {
+    const auto kernel = [](const std::string &loop, const std::string &between) {
+        const std::string each = "for (int t = threadIdx.x; t < 8; t += " + loop + ") ";
+        return "// check: --grid 2 --block 8 i32:16=index\n"
+               "__global__ void flip(int *x) { __shared__ int s[8]; x += 8 * blockIdx.x;\n" +
+               each + "s[t] = x[t];\n" + between + each + "x[t] = s[7 - t]; }\n";
+    };
+    const std::string right = kernel("blockDim.x", "__syncthreads();");
+    const struct {
+        std::string file, text, row;
+    } variants[] = {
+        {"original.cu", right, "original,equal"},
+        {"threads2.cu", right, "threads2,equal"},
+        {"threads4.cu", kernel("blockDim.x", ""), "threads4,differs"},
+        {"threads8.cu", kernel("1", "__builtin_trap();"),
+         "threads8,differs,,,,,\"it crashes or never ends"},
+        {"blocks2.cu", right, "blocks2,differs,,,,,\"in argument 1, element 8 is 8, not 15"},
+        {"blocks4.cu", "not CUDA", "blocks4,unfit"},
+        {"blocks8.cu.refused", "a reason", "blocks8,refused,,,,,\"a reason"}};
+    run_shell("mkdir " + scratch_path("flip"));
+    for (const auto &variant : variants) scratch_file("flip/" + variant.file, variant.text);
+    const Outcome outcome = judge(scratch_path("flip"));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(contains(outcome.err, "1 variants equal, 3 differ, 1 unfit, 1 refused"));
+    for (const auto &variant : variants) EXPECT_TRUE(contains(outcome.out, variant.row));
+}
+
+// `counts` is the judge's summary, so a new refusal fails as a wrong result does.
+void expect_repacked_equal(const std::string &name, const std::string &inputs,
+                           const std::string &counts) {
+    SKIP_WITHOUT(built_path("libctas_repack.so"));
+    const Outcome prepared = run_shell("tests/repack/prepare.sh " + built_path("") + " " +
+                                       scratch_path(name) + " " + inputs);
+    ASSERT_EQ(prepared.status, 0) << prepared.err;
+    const Outcome outcome = judge(scratch_path(name) + "/cases/*");
+    EXPECT_EQ(outcome.status, 0) << outcome.out;
+    EXPECT_TRUE(contains(outcome.err, counts)) << outcome.out;
+}
+
+TEST(RepackJudge, TheCorpusGivesTheSameResultsRepacked) {
+    expect_repacked_equal("corpus", "0:0 tests/repack/corpus/*.cu",
+                          "35 kernels: 210 variants equal");
+}
+
+TEST(RepackJudge, RandomKernelsGiveTheSameResultsRepacked) {
+    expect_repacked_equal("random", "0:8", "8 kernels: 48 variants equal");
 }
 
 } // namespace emulated

@@ -18,6 +18,7 @@ ctas_status cli_verify(int argc, char **argv, ctas_error *error);
 ctas_status cli_replay(int argc, char **argv, ctas_error *error);
 ctas_status cli_repack(int argc, char **argv, ctas_error *error);
 ctas_status cli_gpu(int argc, char **argv, ctas_error *error);
+ctas_status cli_tune(int argc, char **argv, ctas_error *error);
 
 /* Takes one option: the `val` of its row in the table, and its value or NULL. */
 typedef ctas_status (*cli_option_fn)(void *user, int option, const char *value, ctas_error *error);

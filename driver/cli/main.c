@@ -20,6 +20,7 @@ static const struct {
     {"replay", cli_replay, "repeat a failure of verify, shrink it and write its wave"},
     {"repack", cli_repack, "merge the threads or blocks of a CUDA kernel"},
     {"gpu", cli_gpu, "run on the real GPU"},
+    {"tune", cli_tune, "time a kernel at each repacking factor, and keep the best"},
 };
 
 static void print_usage(FILE *to) {

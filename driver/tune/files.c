@@ -1,0 +1,51 @@
+#include "tune/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+tune_path tune_path_of(const char *format, ...) {
+    tune_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    if ((size_t)vsnprintf(path.text, sizeof path.text, format, arguments) >= sizeof path.text)
+        path.text[0] = '\0';
+    va_end(arguments);
+    return path;
+}
+
+ctas_status tune_read_file(const char *path, char **bytes, size_t *size, ctas_error *error) {
+    *bytes = NULL;
+    FILE *file = fopen(path, "rb");
+    if (file == NULL) return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", path, strerror(errno));
+    struct stat about;
+    const size_t length = fstat(fileno(file), &about) == 0 ? (size_t)about.st_size : 0;
+    char *read = calloc(length + 1, 1);
+    if (read != NULL && fread(read, 1, length, file) == length)
+        *bytes = read;
+    else
+        free(read);
+    fclose(file);
+    if (size != NULL) *size = length;
+    return *bytes != NULL ? CTAS_OK : ctas_fail(error, CTAS_BAD_INPUT, "%s: cannot read it", path);
+}
+
+ctas_status tune_scratch_make(tune_path *folder, ctas_error *error) {
+    const char *parent = getenv("TMPDIR");
+    *folder = tune_path_of("%s/ctas-XXXXXX", parent != NULL && *parent != '\0' ? parent : "/tmp");
+    if (mkdtemp(folder->text) != NULL) return CTAS_OK;
+    return ctas_fail(error, CTAS_FAILED, "cannot make %s: %s", folder->text, strerror(errno));
+}
+
+static int remove_one(const char *path, const struct stat *about, int kind, struct FTW *walk) {
+    (void)about, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void tune_scratch_remove(const tune_path *folder) {
+    nftw(folder->text, remove_one, 4, FTW_DEPTH | FTW_PHYS);
+}
