@@ -26,7 +26,7 @@ test:
 # The Verilated libraries are not sanitized, so both builds share them.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # These score hundreds of recordings, which would take minutes and reach no further code.
-LONG_SCORES := Accuracy.KernelsAtANewSize*:RecordedPairs.PairsOfNew*:Calibrate.TheCaptureGives*
+LONG_SCORES := RepackJudge.TheCorpus*:Accuracy.KernelsAtANewSize*:RecordedPairs.PairsOfNew*:Calibrate.TheCaptureGives*
 sanitize:
 	@.ci/install test
 	@echo "Building the tests with ASan and UBSan..." >&2

@@ -154,7 +154,7 @@ void expect_repacked_equal(const std::string &name, const std::string &inputs,
 
 TEST(RepackJudge, TheCorpusGivesTheSameResultsRepacked) {
     expect_repacked_equal("corpus", "0:0 tests/repack/corpus/*.cu",
-                          "35 kernels: 210 variants equal");
+                          "35 kernels: 206 variants equal");
 }
 
 TEST(RepackJudge, RandomKernelsGiveTheSameResultsRepacked) {

@@ -4,11 +4,17 @@
 set -euo pipefail
 source=$1 library=$2
 shift 2
-echo 'EMULATOR_DEFINE_DYNAMIC_SHARED;' | cat "$source" - >"$library.cpp"
-g++ -std=c++17 -w -fPIC -ffp-contract=off -fno-extern-tls-init -fno-gnu-unique \
-    -DEMULATOR_DEVICE_ONLY -I"$(dirname "$0")" -include device.h "$@" -c "$library.cpp" -o "$library.o"
+flags=(-std=c++17 -w -fPIC -ffp-contract=off -fno-extern-tls-init -fno-gnu-unique "$@")
+
+# CUDA has no other way than PTX to ask for the size of the dynamic shared memory.
+size='asm[a-z ]*\("mov.u32 %0, %%dynamic_smem_size;" *: *"=r"\((\w+)\)\)'
+echo 'EMULATOR_DEFINE_DYNAMIC_SHARED;' | cat "$source" - |
+    g++ "${flags[@]}" -DEMULATOR_DEVICE_ONLY -I"$(dirname "$0")" -include device.h -E -x c++ - |
+    sed -E "/dynamic_smem_size/s/$size/\1 = emulator::dynamic_shared_bytes()/g" |
+    g++ "${flags[@]}" -c -x c++-cpp-output - -o "$library.o"
+
 # Each `extern __shared__` array is a thread-local symbol that nothing defines.
 readelf -sW "$library.o" |
     awk '$4 == "TLS" && $7 == "UND" { print $8 " = emulator_dynamic_shared;" }' >"$library.ld"
 g++ -shared -Wl,-Bsymbolic "$@" "$library.o" "$library.ld" -o "$library"
-rm "$library".{cpp,o,ld}
+rm "$library".{o,ld}

@@ -43,6 +43,7 @@ const Offers &warp_exchange(unsigned mask, uint64_t value, int line);
 
 int lane();
 unsigned live_lanes();
+unsigned dynamic_shared_bytes();
 void yield(); // lets other threads run, so that waiting in a loop ends
 [[noreturn]] void trap(const char *why);
 

@@ -143,6 +143,10 @@ class Block {
         return lanes[current / warpSize];
     }
 
+    unsigned dynamic_shared_bytes() const {
+        return static_cast<unsigned>(launch.shared_bytes);
+    }
+
     void yield() {
         self().fibre.leave();
     }
@@ -325,6 +329,10 @@ int lane() {
 
 unsigned live_lanes() {
     return Block::running->live_lanes();
+}
+
+unsigned dynamic_shared_bytes() {
+    return Block::running->dynamic_shared_bytes();
 }
 
 void yield() {

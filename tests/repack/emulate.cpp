@@ -131,7 +131,7 @@ void *build(const Batch &batch, const std::string &scratch) {
         "tests/emulator/compile.sh " + stem + ".cu " + stem + ".so 2>" + stem + ".log";
     if (std::system(command.c_str()) != 0) { // NOLINT(cert-env33-c): the paths are our own
         const std::string log = read_file(stem + ".log");
-        throw std::invalid_argument(log.substr(log.rfind('\n', log.find("error")) + 1));
+        throw std::invalid_argument(log.substr(log.rfind('\n', log.find("rror: ")) + 1));
     }
     void *library = dlopen((stem + ".so").c_str(), RTLD_NOW);
     if (library == nullptr) throw std::invalid_argument(dlerror());
