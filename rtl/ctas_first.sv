@@ -13,7 +13,9 @@ module ctas_first #(
   function automatic logic [Count-1:0] lowest(input logic [Count-1:0] members);
     logic [2*Count-1:0] seen;  // above zeros, so that a part select shifts it
     seen = {members, {Count{1'b0}}};
-    for (int b = 0; b < IndexW; b++) seen[Count+:Count] = seen[Count+:Count] | seen[Count-2**b+:Count];
+    for (int b = 0; b < IndexW; b++) begin
+      seen[Count+:Count] = seen[Count+:Count] | seen[Count-2**b+:Count];
+    end
     lowest = members & ~seen[Count-1+:Count];
   endfunction
 

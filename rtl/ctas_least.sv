@@ -11,7 +11,6 @@ module ctas_least #(
     input  logic [        7:0] key_i,
     output logic [8*Count-1:0] keys_o,   // bit planes
 
-    input  logic             search_i,  // if not, the result is empty
     input  logic [Count-1:0] set_i,
     output logic [Count-1:0] least_o
 );
@@ -55,11 +54,20 @@ module ctas_least #(
     end
   end
 
-  always_comb begin
-    least_o = '0;
-    if (search_i) begin
-      for (int unsigned i = 0; i < Count; i++) begin
-        if (set_i[i]) least_o[i] = (set_i & beaten_q[i]) == '0;
+  // A word at a time, so that a simulator passes over the empty ones.
+  for (genvar first = 0; first < Count; first = first + 32) begin : g_word
+    localparam int Width = Count - first < 32 ? Count - first : 32;
+    logic [Width-1:0] members, least;
+
+    assign members = set_i[first+:Width];
+    assign least_o[first+:Width] = least;
+
+    always_comb begin
+      least = '0;
+      if (members != '0) begin
+        for (int i = 0; i < Width; i++) begin
+          if (members[i]) least[i] = (set_i & beaten_q[first+i]) == '0;
+        end
       end
     end
   end

@@ -46,7 +46,7 @@ module ctas_order #(
 
   ctas_least #(.Count(NumKernels)) i_urgent (
       .clk_i, .reset_i, .write_i(launched), .key_i(launch_priority_i), .keys_o(unused_priorities),
-      .search_i(1'b1), .set_i(pending_i & ~waiting & ~passed_i), .least_o(urgent_o));
+      .set_i(pending_i & ~waiting & ~passed_i), .least_o(urgent_o));
 
   assign ready_o = (pending_i & ~waiting) != '0;
   assign head_o  = urgent_o & ~has_elder;

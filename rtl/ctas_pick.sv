@@ -26,23 +26,21 @@ module ctas_pick #(
 );
   logic [SmW-1:0] rotor_q;
   logic [NumSms-1:0] best_preferred, best_fallback, roomiest, best_ranked, lowest, next_up;
-  logic search;
-
-  assign search = most_room_i && room_i != '0;
 
   // Both sets are searched while it is still being found out which one counts.
   ctas_roomiest #(.NumSms(NumSms), .NumSlots(NumSlots)) i_preferred (
-      .search_i(search), .set_i(preferred_i), .room_i, .roomiest_o(best_preferred));
+      .search_i(most_room_i && preferred_i != '0), .set_i(preferred_i), .room_i,
+      .roomiest_o(best_preferred));
 
   ctas_roomiest #(.NumSms(NumSms), .NumSlots(NumSlots)) i_fallback (
-      .search_i(search && preferred_i == '0 && fallback_i != '0), .set_i(fallback_i), .room_i,
+      .search_i(most_room_i && preferred_i == '0 && fallback_i != '0), .set_i(fallback_i), .room_i,
       .roomiest_o(best_fallback));
 
   assign roomiest = best_preferred | best_fallback;
 
   ctas_least #(.Count(NumSms), .ByIndex(1'b1)) i_rank (
       .clk_i, .reset_i, .write_i(rank_write_i), .key_i(rank_i), .keys_o(ranks_o),
-      .search_i(search), .set_i(roomiest), .least_o(best_ranked));
+      .set_i(roomiest), .least_o(best_ranked));
 
   ctas_first #(.Count(NumSms)) i_lowest (.set_i(roomiest), .from_i(SmW'(0)), .onehot_o(lowest));
 

@@ -50,9 +50,15 @@ module ctas_resources #(
   logic [11:0] setting_q[NumSms];
   logic [NumSms-1:0] next_high, next_low;  // `next` outlives the SM's CTAs, so it has a reset
 
-  function automatic logic [LoadW-1:0] all_free(input logic [11:0] carveout);
-    all_free = load_of(8'(capacity_i.slots), 8'(capacity_i.cluster_slots), 8'(capacity_i.barriers),
-                       16'(carveout), {4{8'(capacity_i.warps)}}, {4{16'(capacity_i.regs)}});
+  logic [LoadW-1:0] capacity;  // but for shared memory, which a kernel's carve-out decides
+
+  assign capacity = load_of(8'(capacity_i.slots), 8'(capacity_i.cluster_slots),
+                            8'(capacity_i.barriers), 16'd0, {4{8'(capacity_i.warps)}},
+                            {4{16'(capacity_i.regs)}});
+
+  function automatic logic [LoadW-1:0] with_shared(input logic [LoadW-1:0] load,
+                                                   input logic [11:0] shared);
+    with_shared = load | load_of(8'd0, 8'd0, 8'd0, 16'(shared), 32'd0, 64'd0);
   endfunction
 
   // ---- Debit and refund ----
@@ -66,7 +72,7 @@ module ctas_resources #(
   assign after_retire = LoadFields & ((free_q[retire_sm_i] & LoadFields) +
                                       load_rotated(retire_need_i & LoadFields, -retire_next_i));
   assign before_debit = (debited_i & (busy_i & ~refunded_i)) != '0 ? free_q[sm_i] :
-      was_busy ? after_retire : all_free(carveout_i);
+      was_busy ? after_retire : with_shared(capacity, carveout_i);
 
   ctas_planes #(.Count(NumSms), .Bits(2)) i_next (
       .clk_i, .reset_i, .write_i(debited_i), .value_i(next_o + advance_i),
@@ -121,25 +127,29 @@ module ctas_resources #(
 
   (* mem2reg *) logic [CountW-1:0] busy_room[NumSms];  // in a switch
   logic [CountW-1:0] empty_room, retire_room;
+  logic [NumSms-1:0] crowded;  // two CTAs or more
   logic emptied;  // the retire is of the SM's only CTA
 
   // Not always_comb: in Icarus 11, two such blocks that call one function wake each other for ever.
   for (genvar s = 0; s < NumSms; s++) begin : g_sm
     always @* begin
       busy_room[s] = '0;
-      if (switch_i && busy_i[s] && setting_q[s] >= wanted_carveout_i) begin
-        busy_room[s] = room_in(free_q[s], {next_high[s], next_low[s]}, wanted_needs_i, eights);
+      if (switch_i) begin
+        if (busy_i[s] && setting_q[s] >= wanted_carveout_i) begin
+          busy_room[s] = room_in(free_q[s], {next_high[s], next_low[s]}, wanted_needs_i, eights);
+        end
       end
     end
   end
 
-  assign emptied = (refunded_i & ~counts_nonzero(resident_i >> NumSms)) != '0;
+  assign crowded = counts_nonzero(resident_i >> NumSms);
+  assign emptied = retire_i && !crowded[retire_sm_i];
 
   always @* begin
     empty_room  = '0;
     retire_room = '0;
     if (switch_i || emptied) begin
-      empty_room = room_in(all_free(wanted_carveout_i), 2'd0, wanted_needs_i, eights);
+      empty_room = room_in(with_shared(capacity, wanted_carveout_i), 2'd0, wanted_needs_i, eights);
     end
     if (retire_i && setting_q[retire_sm_i] >= wanted_carveout_i) begin
       retire_room = room_in(after_retire, {next_high[retire_sm_i], next_low[retire_sm_i]},
@@ -155,19 +165,20 @@ module ctas_resources #(
     end
   endfunction
 
-  function automatic logic [CountsW-1:0] retired(input logic [CountsW-1:0] rooms);
-    retired = counts_put(rooms, refunded_i, emptied ? empty_room : retire_room);
-  endfunction
+  // An SM whose only CTA is replaced in one cycle is never empty, and keeps its setting.
+  logic [CountW-1:0] refunded_room;
+
+  assign refunded_room = (refunded_i & debited_i) != '0 ? retire_room - 1'b1 :
+      emptied ? empty_room : retire_room;
 
   always_ff @(posedge clk_i) begin
     if (reset_i) begin
       room_o <= '0;
     end else if (switch_i) begin
-      room_o <= retired(switched(busy_i));
+      room_o <= counts_put(switched(busy_i), refunded_i, refunded_room);
     end else if (decide_i || retire_i) begin
-      // An SM whose only CTA is replaced in one cycle is never empty, and keeps its setting.
-      room_o <= counts_put(retired(counts_step(room_o, {NumSms{1'b0}}, debited_i)),
-                           refunded_i & debited_i, retire_room - 1'b1);
+      room_o <= counts_put(counts_step(room_o, {NumSms{1'b0}}, debited_i), refunded_i,
+                           refunded_room);
     end
   end
 endmodule

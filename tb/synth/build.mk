@@ -23,7 +23,7 @@ lint-yosys: $(addprefix lint-yosys-,dispatcher_1x1x1 dispatcher_2x8x4 monitor_2)
 lint-yosys-%:
 	$(call yosys_on,$*) -p 'proc; flatten; opt_clean; check -assert; select -assert-none t:$$dlatch'
 
-.PRECIOUS: $(BUILD)/synth/%.v
+.PRECIOUS: $(BUILD)/synth/%.v $(BUILD)/synth/%.mapped
 $(BUILD)/synth/%.v: $(RTL_FILES)
 	@mkdir -p $(@D)
 	$(call yosys_on,$*) -p 'synth -flatten; check -assert' \
@@ -31,18 +31,21 @@ $(BUILD)/synth/%.v: $(RTL_FILES)
 
 # Cells and depth are those of the generic gates. Delay is of the same gates, mapped to the library
 # and buffered.
-$(BUILD)/synth/%.txt: $(RTL_FILES) tb/synth/delay.tcl
+$(BUILD)/synth/%.mapped: $(RTL_FILES)
 	@mkdir -p $(@D)
 	@echo "Synthesizing $*..." >&2
 	@$(call yosys_on,$*) -p 'synth -flatten; check -assert' \
-	    -p 'tee -q -o $@.part stat; tee -q -a $@.part ltp -noff' \
-	    -p 'dfflibmap -liberty $(LIBERTY)' \
+	    -p 'tee -q -o $(@:.mapped=.gates) stat; tee -q -a $(@:.mapped=.gates) ltp -noff' \
+	    -p 'rename -hide; opt_clean -purge; dfflibmap -liberty $(LIBERTY)' \
 	    -p 'abc -liberty $(LIBERTY) -script +strash;map;topo;buffer,-p,-N,6' \
-	    -p 'rename -hide; opt_clean -purge; splitnets; write_verilog -noattr -noexpr $(@:.txt=.mapped)'
-	@LIBERTY=$(LIBERTY) NETLIST=$(@:.txt=.mapped) TOP=ctas_$(call rtl_module,$*) \
-	    $(STA) -no_splash -exit tb/synth/delay.tcl >>$@.part
-	@grep -q '^Delay in ns' $@.part || { tail $@.part >&2; false; }
-	@rm $(@:.txt=.mapped) && mv $@.part $@
+	    -p 'splitnets; opt_clean -purge; write_verilog -noattr -noexpr -simple-lhs $@'
+
+# OpenSTA goes on after an error, and exits 0.
+$(BUILD)/synth/%.txt: $(BUILD)/synth/%.mapped tb/synth/delay.tcl
+	@cp $(@:.txt=.gates) $@
+	@LIBERTY=$(LIBERTY) NETLIST=$< TOP=ctas_$(call rtl_module,$*) \
+	    $(STA) -no_splash -exit tb/synth/delay.tcl >>$@ 2>&1
+	@! grep '^Error' $@ >&2 && grep -q '^Delay in ns' $@
 
 SYNTH_COSTS := $(if $(SYNTH_COST_SIZE),$(SYNTH_COST_SIZE) \
                    $(addprefix $(SYNTH_COST_SIZE)x,1 2 4 8 16 31))
