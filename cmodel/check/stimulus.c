@@ -14,16 +14,18 @@ static void queue(ctas_stimulus *s, uint32_t address, uint32_t data) {
 /* Mostly the usual value, which leaves room for deep states; else any legal one. */
 static void queue_row(ctas_stimulus *s, uint32_t row, uint32_t usual) {
     shadow_register r = ctas_shadow_row(s->shadow.size, row);
-    queue(s, r.address, one_in(s, 5) ? edgy(s, r.least, r.most) : usual);
+    queue(s, r.address,
+          one_in(s, s->mood.aim == AIM_MISFITS ? 2 : 5) ? edgy(s, r.least, r.most) : usual);
 }
 
 static void queue_groups(ctas_stimulus *s) {
     uint32_t groups = ONE_OF(s, 1, 2, 3, 8, CTAS_MAX_GROUPS);
     uint32_t first = edgy(s, 0, CTAS_MAX_GROUPS - groups);
     bool scattered = one_in(s, 2);
+    uint32_t apart = groups == 2 ? any_bit(s, 5) : 0;
     for (uint32_t sm = 0; sm < s->shadow.size.sms; sm++) {
         uint32_t group = scattered ? between(s, 0, groups - 1) : sm * groups / s->shadow.size.sms;
-        queue(s, CTAS_REG_SM_GROUP + sm, first + group);
+        queue(s, CTAS_REG_SM_GROUP + sm, apart != 0 ? first ^ group * apart : first + group);
     }
 }
 
@@ -42,10 +44,12 @@ static void queue_capacities(ctas_stimulus *s) {
 
 static void queue_ranks_and_enables(ctas_stimulus *s) {
     uint32_t top_rank = ONE_OF(s, 0, 1, 3, 255);
+    uint32_t low_rank = between(s, 0, 255 - top_rank);
     bool ranks = one_in(s, 4);
     uint32_t disabled = ONE_OF(s, 0, 0, 0, 0, 100, 600);
     for (uint32_t sm = 0; sm < s->shadow.size.sms; sm++) {
-        if (ranks) queue(s, CTAS_REG_SM_RANK + sm, edgy(s, 0, top_rank));
+        uint32_t rank = low_rank + edgy(s, 0, top_rank);
+        if (ranks) queue(s, CTAS_REG_SM_RANK + sm, rank ^ stray_bit(s, 8));
         uint32_t enable = !at_rate(s, disabled);
         if (enable != reg(s, CTAS_REG_SM_ENABLE + sm)) queue(s, CTAS_REG_SM_ENABLE + sm, enable);
     }
@@ -54,8 +58,9 @@ static void queue_ranks_and_enables(ctas_stimulus *s) {
 static void queue_policies(ctas_stimulus *s) {
     queue_ranks_and_enables(s);
     queue(s, CTAS_REG_PLACEMENT, between(s, 0, 1));
-    queue(s, CTAS_REG_SLICES, between(s, 0, 1));
-    queue_row(s, SHADOW_ROW_BYPASS_LIMIT, ONE_OF(s, 0, 1, 2, 8, 255));
+    bool siege = s->mood.aim == AIM_SIEGE, throttling = s->mood.aim == AIM_THROTTLE;
+    queue(s, CTAS_REG_SLICES, siege || one_in(s, 2));
+    queue_row(s, SHADOW_ROW_BYPASS_LIMIT, siege ? edgy(s, 8, 255) : ONE_OF(s, 0, 1, 2, 8, 255));
     queue(s, CTAS_REG_STATIC_LIMIT, edgy(s, 1, s->shadow.size.slots));
     if (one_in(s, 2)) {
         for (uint32_t row = SHADOW_ROW_MEMORY_LOW; row <= SHADOW_ROW_INTERCONNECT_LOW; row += 2) {
@@ -65,13 +70,62 @@ static void queue_policies(ctas_stimulus *s) {
         for (uint32_t row = SHADOW_ROW_BETTER_SHIFT; row <= SHADOW_ROW_DRIFT_SHIFT; row++)
             queue_row(s, row, between(s, 2, 5));
     }
-    queue(s, CTAS_REG_STEP_SHIFT, ONE_OF(s, 1, 2, 7));
-    queue(s, CTAS_REG_WARMUP, ONE_OF(s, 0, 0, 1, 8));
-    queue(s, CTAS_REG_THROTTLE, s->mood.throttling ? CTAS_THROTTLE_CONTENTION : between(s, 0, 2));
+    queue_row(s, SHADOW_ROW_STEP_SHIFT, ONE_OF(s, 1, 1, 2));
+    queue(s, CTAS_REG_WARMUP,
+          s->mood.sample == ALWAYS && one_in(s, 2) ? edgy(s, 0, 255) : ONE_OF(s, 0, 0, 1, 8));
+    queue(s, CTAS_REG_THROTTLE, throttling ? CTAS_THROTTLE_CONTENTION : between(s, 0, 2));
 }
 
-static void choose_mood(ctas_stimulus *s) {
+static void aim_mood(ctas_stimulus *s) {
     mood *m = &s->mood;
+    switch (m->aim) {
+    case AIM_NONE: break;
+    case AIM_THROTTLE:
+        m->grids = GRID_LONG;
+        m->retires = PICK_FULLEST;
+        m->retire = ONE_OF(s, 256, 512);
+        m->ready = ALWAYS;
+        m->sample = ONE_OF(s, 64, 256, ALWAYS);
+        m->read = 256;
+        m->write = m->write / 16;
+        m->credits = m->credits / 8;
+        break;
+    case AIM_MARATHON:
+    case AIM_SIEGE:
+        m->marathon = m->aim == AIM_SIEGE ? 300 : 64 * any_bit(s, one_in(s, 4) ? 7 : 4);
+        m->launch = m->ready = m->retire = ALWAYS;
+        m->write = m->illegal = m->waits = 0;
+        m->priorities = 1;
+        m->gusty = m->patient = m->reckless = false;
+        break;
+    case AIM_MISFITS:
+        m->launch = m->ready = ALWAYS;
+        m->waits = 0;
+        m->reckless = true;
+        break;
+    case AIM_REGISTERS:
+        m->launch = 0;
+        m->illegal = m->read = m->write = ALWAYS / 2;
+        m->patient = false;
+        break;
+    }
+}
+
+/* Misfits are short, so they come in runs. */
+static phase_aim choose_aim(ctas_stimulus *s, bool empty) {
+    bool survives = s->design.features & CTAS_HAS_FAULTS;
+    if (survives && empty && one_in(s, s->mood.aim == AIM_MISFITS ? 1 : 16) && !one_in(s, 8))
+        return AIM_MISFITS;
+    if (survives && empty && one_in(s, 20)) return AIM_SIEGE;
+    if (empty && one_in(s, 12)) return AIM_REGISTERS;
+    if (one_in(s, 24)) return AIM_MARATHON;
+    return one_in(s, 4) ? AIM_THROTTLE : AIM_NONE;
+}
+
+static void choose_mood(ctas_stimulus *s, bool empty) {
+    mood *m = &s->mood;
+    m->aim = choose_aim(s, empty);
+    m->marathon = 0;
     m->launch = ONE_OF(s, 16, 64, 256, ALWAYS);
     m->ready = ONE_OF(s, 128, 512, 960, ALWAYS, ALWAYS, ALWAYS);
     m->retire = ONE_OF(s, 64, 200, 400, 700, ALWAYS);
@@ -86,38 +140,41 @@ static void choose_mood(ctas_stimulus *s) {
     if (s->shadow.size.omit & CTAS_OMIT_CREDITS) m->credits = m->illegal;
     m->waits = ONE_OF(s, 0, 256, 800);
     m->priorities = ONE_OF(s, 1, 1, 2, 3, 256);
+    m->usual_priority = any_of_width(s, 8);
     m->grids = (grid_style)between(s, GRID_TINY, GRID_MIXED);
     m->retires = (retire_style)between(s, PICK_ANY, PICK_OFFERED_SM);
     m->gusty = one_in(s, 2);
     m->patient = one_in(s, 3);
     m->garbage = one_in(s, 2);
     m->reckless = one_in(s, 12) && (s->design.features & CTAS_HAS_FAULTS);
-    m->curve =
-        (progress_curve)ONE_OF(s, CURVE_PEAK, CURVE_PEAK, CURVE_FLAT, CURVE_RISING, CURVE_NOISE);
+    m->curve = (progress_curve)ONE_OF(s, CURVE_PEAK, CURVE_PEAK, CURVE_FLAT, CURVE_RISING,
+                                      CURVE_NOISE, CURVE_BRINK, CURVE_BRINK, CURVE_BRINK);
     m->knee = between(s, 0, s->shadow.size.slots / 2 + 1);
-    m->speed = ONE_OF(s, 3, 40, 2000, UINT16_MAX);
-    m->throttling = one_in(s, 4);
-    if (m->throttling) {
-        m->grids = GRID_LONG;
-        m->retires = PICK_FULLEST;
-        m->retire = ONE_OF(s, 256, 512);
-        m->ready = ALWAYS;
-        m->sample = ONE_OF(s, 64, 256);
-        m->read = 128;
-        m->write = m->write / 16;
-        m->credits = m->credits / 8;
+    m->speed = one_in(s, 2) ? between(s, 1, UINT16_MAX) : ONE_OF(s, 3, 40, 2000, UINT16_MAX);
+    aim_mood(s);
+}
+
+static uint32_t phase_length(ctas_stimulus *s) {
+    ctas_size size = s->shadow.size;
+    uint32_t usual = 400 + size.sms * (8 + size.slots / 2);
+    switch (s->mood.aim) {
+    case AIM_THROTTLE: return 3 * between(s, usual / 8, usual);
+    case AIM_MARATHON: return s->mood.marathon + usual / 8;
+    case AIM_SIEGE: return 5 * s->mood.marathon;
+    case AIM_MISFITS: return between(s, 8, 40);
+    default: return between(s, usual / 8, usual);
     }
 }
 
 static void begin_phase(ctas_stimulus *s, bool rebuild) {
-    choose_mood(s);
+    choose_mood(s, rebuild);
     s->write_count = s->writes_done = 0;
     s->rebuilding = rebuild;
     if (rebuild) queue_capacities(s);
-    queue_policies(s);
-    ctas_size size = s->shadow.size;
-    uint32_t usual = 400 + size.sms * (8 + size.slots / 2);
-    s->phase_left = s->write_count + between(s, usual / 8, usual) * (s->mood.throttling ? 3 : 1);
+    /* At times the policies stay as they were, or as a reset left them. */
+    if (s->mood.aim == AIM_MISFITS ? one_in(s, 4) : s->mood.aim != AIM_NONE || !one_in(s, 8))
+        queue_policies(s);
+    s->phase_left = s->write_count + phase_length(s);
 }
 
 static void forget_everything(ctas_stimulus *s) {
@@ -125,12 +182,13 @@ static void forget_everything(ctas_stimulus *s) {
     ctas_design_preset(&s->design, &s->shadow);
     s->running_count = s->backlog = 0;
     s->doomed = s->emptying = false;
-    begin_phase(s, !one_in(s, 4));
+    begin_phase(s, s->mood.aim == AIM_MISFITS || !one_in(s, 4));
 }
 
 /* Returns whether the phase ends in a reset. */
 static bool advance_phase(ctas_stimulus *s) {
     if (s->draining) return s->doomed;
+    if (s->in.reset && one_in(s, 8)) return true;
     if (s->emptying) {
         s->emptying = s->shadow.live != 0;
         if (!s->emptying) begin_phase(s, true);
@@ -249,6 +307,7 @@ ctas_status ctas_stimulus_open(ctas_stimulus **stimulus, ctas_size size, uint64_
 void ctas_stimulus_describe(ctas_stimulus *stimulus, const ctas_design *design) {
     stimulus->design = *design;
     stimulus->random = stimulus->seed;
+    stimulus->mood = (mood){0};
     forget_everything(stimulus);
 }
 

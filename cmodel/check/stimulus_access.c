@@ -33,14 +33,14 @@ static void write_register(ctas_stimulus *s, const ctas_outputs *out) {
 static void access_wildly(ctas_stimulus *s) {
     shadow_register r = any_register(s);
     uint32_t address = r.address + ONE_OF(s, 0, 0, r.count - 1, r.count);
-    if (one_in(s, 4)) address ^= 1U << between(s, 0, 11);
+    if (one_in(s, 4)) address ^= any_bit(s, 12);
     uint32_t data = ONE_OF(s, r.least - 1, r.least, r.most, r.most + 1, UINT32_MAX);
-    if (one_in(s, 4)) data ^= 1U << between(s, 0, 31);
+    if (one_in(s, 2)) data ^= any_bit(s, 32);
     access_register(s, !one_in(s, 4), address, data);
 }
 
 void ctas_stimulus_access(ctas_stimulus *s, const ctas_outputs *out) {
-    if (out->fault != CTAS_FAULT_NONE && one_in(s, 8))
+    if (out->fault != CTAS_FAULT_NONE && one_in(s, s->mood.aim == AIM_REGISTERS ? 1 : 6))
         access_register(s, true, CTAS_REG_FAULT, 0);
     else if (at_rate(s, s->mood.illegal))
         access_wildly(s);

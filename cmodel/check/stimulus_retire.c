@@ -26,13 +26,20 @@ void ctas_stimulus_retire_one(ctas_stimulus *s, const ctas_outputs *out) {
     s->running[chosen] = s->running[--s->running_count];
 }
 
-/* The CTA on offer, an empty slot, or one that this size lacks. */
+/* The CTA on offer, an empty slot, or one that this size lacks, which may be one bit from a CTA. */
 static void retire_illegally(ctas_stimulus *s, const ctas_outputs *out) {
     ctas_inputs *in = &s->in;
     in->retire_sm = out->issue_sm;
     in->retire_slot = out->issue_slot;
-    if (one_in(s, 2)) in->retire_sm = (uint8_t)any_of_width(s, between(s, 1, 8));
-    if (one_in(s, 2)) in->retire_slot = (uint8_t)any_of_width(s, between(s, 1, SLOT_BITS));
+    if (s->running_count != 0 && one_in(s, 2)) {
+        uint32_t near = s->running[between(s, 0, s->running_count - 1)];
+        near ^= any_bit(s, 8 + SLOT_BITS);
+        in->retire_sm = (uint8_t)(near >> SLOT_BITS);
+        in->retire_slot = near % CTAS_MAX_SLOTS;
+    } else {
+        if (one_in(s, 2)) in->retire_sm = (uint8_t)any_of_width(s, between(s, 1, 8));
+        if (one_in(s, 2)) in->retire_slot = (uint8_t)any_of_width(s, between(s, 1, SLOT_BITS));
+    }
     in->retire_valid = !shadow_retire_is_legal(&s->shadow, in);
 }
 
@@ -46,7 +53,7 @@ void ctas_stimulus_retire(ctas_stimulus *s, const ctas_outputs *out) {
     } else if (s->mood.gusty && one_in(s, 100)) {
         uint32_t *gust = one_in(s, 2) ? &s->drought_left : &s->burst_left;
         *gust = between(s, 4, full + 16);
-    } else if (at_rate(s, s->mood.illegal / 2)) {
+    } else if (at_rate(s, lesser(s->mood.illegal / 2, 64))) {
         retire_illegally(s, out);
     } else if (at_rate(s, s->mood.retire)) {
         ctas_stimulus_retire_one(s, out);

@@ -14,19 +14,31 @@ enum { MAX_WRITES = 3 * CTAS_MAX_SMS + SHADOW_ROWS, SLOT_BITS = 5 };
 
 typedef enum { GRID_TINY, GRID_WAVE, GRID_LONG, GRID_MIXED } grid_style;
 typedef enum { PICK_ANY, PICK_NEWEST, PICK_FULLEST, PICK_OFFERED_SM } retire_style;
-typedef enum { CURVE_PEAK, CURVE_FLAT, CURVE_RISING, CURVE_NOISE } progress_curve;
+typedef enum { CURVE_PEAK, CURVE_FLAT, CURVE_RISING, CURVE_NOISE, CURVE_BRINK } progress_curve;
+
+/* Deep states that an ordinary phase would take too long to reach. */
+typedef enum {
+    AIM_NONE,
+    AIM_THROTTLE, /* one long kernel at a time, so that the search is not restarted */
+    AIM_MARATHON, /* thousands of CTAs at full speed, so that counters carry */
+    AIM_SIEGE,    /* under slices, a head kernel that never fits is bypassed up to the limit */
+    AIM_MISFITS,  /* a few kernels that may not fit, on any GPU, and then a reset */
+    AIM_REGISTERS /* no kernel, so that nothing but its value makes a write illegal */
+} phase_aim;
 
 typedef struct {
     uint32_t launch, ready, retire, sample, read, write, illegal; /* rates */
     uint32_t clusters, credits, waits;                            /* rates per launch */
     uint32_t priorities;                                          /* how many levels */
+    uint32_t usual_priority;
     grid_style grids;
     retire_style retires;
-    bool throttling; /* one long kernel at a time, so that the search is not restarted */
-    bool gusty;      /* droughts and bursts of retires, and idle stretches */
-    bool patient;    /* inputs mostly wait for `quiet`, as a simulator's do */
-    bool garbage;    /* on the payload of a channel that is not valid */
-    bool reckless;   /* launches kernels that cannot finish */
+    phase_aim aim;
+    uint32_t marathon; /* CTAs, about */
+    bool gusty;        /* droughts and bursts of retires, and idle stretches */
+    bool patient;      /* inputs mostly wait for `quiet`, as a simulator's do */
+    bool garbage;      /* on the payload of a channel that is not valid */
+    bool reckless;     /* launches kernels that cannot finish */
     progress_curve curve;
     uint32_t knee;  /* an SM stalls when it holds more CTAs than this */
     uint32_t speed; /* an SM's busy count at best */
@@ -89,6 +101,16 @@ static inline uint32_t edgy(ctas_stimulus *s, uint32_t least, uint32_t most) {
     if (least == most || one_in(s, 2)) return between(s, least, most);
     uint32_t inset = one_in(s, 3);
     return one_in(s, 2) ? least + inset : most - inset;
+}
+
+/* Values that differ in one bit are what shows that a comparison looks at every bit. */
+static inline uint32_t any_bit(ctas_stimulus *s, uint32_t bits) {
+    return 1U << between(s, 0, bits - 1);
+}
+
+/* Mostly nothing. Added to a small count, it ends early in a counter that loses that bit. */
+static inline uint32_t stray_bit(ctas_stimulus *s, uint32_t bits) {
+    return one_in(s, 4) ? any_bit(s, bits) : 0;
 }
 
 static inline uint32_t any_of_width(ctas_stimulus *s, uint32_t bits) {
