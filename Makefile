@@ -59,7 +59,10 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk) driver/repack/build.mk
-include tests/build.mk tests/emulator/build.mk tests/repack/build.mk tests/lint.mk tests/bench/build.mk
+# The other flows around the RTL build on the first.
+include tb/verilator/build.mk
+include $(filter-out tb/verilator/%,$(wildcard cmodel/*/build.mk tb/*/build.mk kernels/build.mk))
+include driver/repack/build.mk
+include tests/build.mk tests/emulator/build.mk tests/repack/build.mk tests/planted/build.mk tests/lint.mk tests/bench/build.mk
 include tb/dpi/library.mk driver/install/build.mk
 -include $(shell find $(BUILD) -name '*.d' -not -path '*/verilated/*' 2>/dev/null)

@@ -52,7 +52,7 @@ ctas_status verify_script_add(verify_script *script, const ctas_inputs *in, size
     return CTAS_OK;
 }
 
-static void clear_sample(ctas_inputs *in, size_t sms) {
+void verify_clear_sample(ctas_inputs *in, size_t sms) {
 #define CLEAR(name, bits) memset(in->name, 0, sizeof *in->name *sms);
     CTAS_SM_INPUT_PORTS(CLEAR)
 }
@@ -62,7 +62,7 @@ void verify_script_get(const verify_script *script, size_t cycle, ctas_inputs *i
     const size_t sms = script->size.sms;
     memcpy(in, step->ports, sizeof step->ports);
     if (step->sample == 0) {
-        clear_sample(in, sms);
+        verify_clear_sample(in, sms);
         return;
     }
     const uint16_t *values = script->samples.items;
@@ -82,7 +82,7 @@ void verify_clear_garbage(ctas_inputs *in, ctas_size size) {
         in->name = 0;
     CTAS_INPUT_PORTS(CLEAR_IDLE)
     if (!in->reg_write) in->reg_data = 0;
-    if (!in->sample_valid) clear_sample(in, size.sms);
+    if (!in->sample_valid) verify_clear_sample(in, size.sms);
 }
 
 ctas_status verify_script_play(const verify_script *script, const verify_design *design,

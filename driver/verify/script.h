@@ -39,6 +39,7 @@ void verify_script_get(const verify_script *script, size_t cycle, ctas_inputs *i
 
 /* Zeroes the payload of each channel that is not valid. */
 void verify_clear_garbage(ctas_inputs *in, ctas_size size);
+void verify_clear_sample(ctas_inputs *in, size_t sms);
 
 /* Plays the script until it ends or fails. A hook, if given, sees the bench before each cycle and
    after the last, when `in` is NULL. */

@@ -33,7 +33,7 @@ typedef struct {
     complexity complexity;
 } candidate;
 
-typedef enum { DELETE, CLEAR, TAKE_ALL, CLEAR_GARBAGE, SET } edit_kind;
+typedef enum { DELETE, CLEAR, TAKE_ALL, CLEAR_GARBAGE, ZERO_SAMPLE, SET } edit_kind;
 
 typedef struct {
     edit_kind kind;
@@ -95,6 +95,7 @@ static bool is_simpler(complexity a, complexity b) {
 
 static void apply(const edit *e, ctas_inputs *in, ctas_size size) {
     if (e->kind == TAKE_ALL) in->issue_ready = true;
+    if (e->kind == ZERO_SAMPLE) verify_clear_sample(in, size.sms);
     if (e->kind == SET || e->kind == CLEAR) verify_set_input(in, e->port, e->value);
     if (e->kind == CLEAR || e->kind == CLEAR_GARBAGE) verify_clear_garbage(in, size);
 }
@@ -234,9 +235,12 @@ static bool lower_value(shrinker *s, size_t cycle, unsigned port) {
 
 static bool lower_values(shrinker *s) {
     bool gained = false;
-    for (size_t cycle = 0; cycle < length(s) && can_go_on(s); cycle++)
+    for (size_t cycle = 0; cycle < length(s) && can_go_on(s); cycle++) {
+        if (((const verify_step *)s->best.script.steps.items)[cycle].sample != 0)
+            gained |= try_edit(s, (edit){.kind = ZERO_SAMPLE, .first = cycle, .end = cycle + 1});
         for (unsigned port = 0; port < VERIFY_PORTS && cycle < length(s); port++)
             if (port != VERIFY_PORT_issue_ready) gained |= lower_value(s, cycle, port);
+    }
     return gained;
 }
 

@@ -63,7 +63,8 @@ $(BUILD)/libctas_rtl_%.so: $(VERILATED)/dispatcher_%.so
 	rm -f $@ && cp $< $@
 $(BUILD)/libctas_traced_%.so: $(VERILATED)/traced/dispatcher_%.so
 	rm -f $@ && cp $< $@
-$(BUILD)/libctas_wave.so: $(VERILATED)/wave.o $(addprefix $(VERILATED)/fst/,fstapi.o fastlz.o lz4.o)
+FST_OBJECTS := $(addprefix $(VERILATED)/fst/,fstapi.o fastlz.o lz4.o)
+$(BUILD)/libctas_wave.so: $(VERILATED)/wave.o $(FST_OBJECTS)
 	$(CC) -shared $^ -lz -o $@
 
 # GTKWave's FST writer, which comes with Verilator.
@@ -105,8 +106,8 @@ $(VERILATED)/%.so: $(VERILATED_NEEDS)
 # Tracing keeps signals that would be optimised away, so it gets a build of its own.
 TRACING := --trace-fst --trace-structs --trace-max-width 65536 --trace-max-array 8192 \
            --timescale 1ns/1ns
+TRACED := -DVM_TRACE=1 $(VERILATED)/verilated_fst_c.o -lz
 $(VERILATED)/traced/%.so: VERILATED_OPT := -O0
 $(VERILATED)/traced/%.so: $(VERILATED_NEEDS) $(VERILATED)/verilated_fst_c.o
-	$(call verilate,$*,$(TRACING) $(call verilator_design,$*), \
-	    -DVM_TRACE=1 $(VERILATED)/verilated_fst_c.o -lz)
+	$(call verilate,$*,$(TRACING) $(call verilator_design,$*),$(TRACED))
 endif

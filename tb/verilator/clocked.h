@@ -1,17 +1,28 @@
 // A Verilated module with `clk_i` and `reset_i`, and what it takes to reach its per-SM ports.
 #pragma once
 
+#ifndef VM_COVERAGE
+#define VM_COVERAGE 0
+#endif
+
 #include <verilated.h>
 #if VM_TRACE
 #include <verilated_fst_c.h>
 #endif
+#if VM_COVERAGE
+#include <verilated_cov.h>
+#endif
 
+#include <cstdlib>
 #include <cstring>
+#include <string>
+#include <unistd.h>
 
 // State that reset leaves alone starts as noise, so that lockstep notices if it is ever read.
 struct NoisyContext : VerilatedContext {
     explicit NoisyContext(uint32_t noise) {
         threads(1);
+        if (VM_COVERAGE) noise = 0; // or overwriting the noise would count as a toggle
         randReset(noise < 2 ? static_cast<int>(noise) : 2);
         randSeed(static_cast<int>(noise));
 #if VM_TRACE
@@ -29,6 +40,16 @@ template <typename Module> struct Clocked {
         rtl.reset_i = 1;
         edge();
     }
+
+#if VM_COVERAGE
+    ~Clocked() {
+        const char *folder = std::getenv("CTAS_COVERAGE");
+        if (folder == nullptr) return;
+        std::string path = std::string(folder) + "/XXXXXX.dat";
+        close(mkstemps(path.data(), 4));
+        context.coveragep()->write(path.c_str());
+    }
+#endif
 
     void edge() {
         for (const bool level : {false, true}) {

@@ -1,0 +1,39 @@
+# `make mutate`: Yosys's mutants against the regression. All of them are in one gate netlist, behind
+# the input mutant_i, and lanes.c simulates 63 at a time.
+
+MUTANTS ?= 400
+MUTANT_SEED ?= 1
+MUTANT_SIZE ?= 3x4x3
+MUTANT_RUNS ?= 40
+MUTATE_BASE := $(BUILD)/mutate/$(MUTANT_SIZE)
+MUTATE := $(MUTATE_BASE)/$(MUTANTS)-$(MUTANT_SEED)
+
+# Gates, so that no mutant falls on a bit that drives nothing. There is no ABC, which would lose
+# their places in the source.
+$(MUTATE_BASE)/design.il: $(RTL_FILES)
+	@mkdir -p $(@D)
+	$(call yosys_on,dispatcher_$(MUTANT_SIZE)) -p 'synth -flatten -noabc -noalumacc -noshare' \
+	    -p 'dffunmap; setundef -zero; opt -nodffe -nosdff -fine; formalff -clk2ff; write_rtlil $@'
+
+$(MUTATE)/mutants.ys: $(MUTATE_BASE)/design.il
+	@mkdir -p $(@D)
+	$(YOSYS) -q -p 'read_rtlil $<; mutate -list $(MUTANTS) -seed $(MUTANT_SEED) -o $@'
+
+$(MUTATE)/mutants.aag: $(MUTATE)/mutants.ys
+	@awk '{ $$1 = "mutate -ctrl mutant_i 16 " NR; print }' $< >$(@D)/switched.ys
+	$(YOSYS) -q -p 'read_rtlil $(MUTATE_BASE)/design.il; script $(@D)/switched.ys; techmap' \
+	    -p 'abc -g AND -script +strash;dc2;map,-a' -p 'aigmap; opt_clean -purge' \
+	    -p 'write_aiger -ascii -symbols $@'
+
+LANES_FLAGS = -Icmodel $(addprefix -D,$(call rtl_settings,$(MUTANT_SIZE),RTL_SMS= RTL_SLOTS= RTL_KERNELS=))
+$(BUILD)/lint/tb/mutate/%: INCLUDES = $(LANES_FLAGS)
+$(MUTATE_BASE)/lanes.so: tb/mutate/lanes.c $(wildcard cmodel/check/rtl_library.h cmodel/include/ctas/*)
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) $(PUBLIC) $(LANES_FLAGS) -O2 -fPIC -shared $< -o $@
+
+.PHONY: mutate mutate-parts
+mutate-parts: $(BUILD)/ctas $(MUTATE_BASE)/lanes.so $(MUTATE)/mutants.aag
+mutate:
+	@.ci/install test
+	+@$(SUBMAKE) mutate-parts
+	@YOSYS=$(YOSYS) tb/mutate/run.sh $(BUILD)/ctas $(MUTATE) $(MUTANT_RUNS)
