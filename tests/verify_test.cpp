@@ -55,6 +55,12 @@ TEST_F(Verify, TheRtlPassesAtFourSizesAndDrains) {
     }
 }
 
+TEST_F(Verify, ABuildWithoutItsMechanismsPasses) {
+    const Outcome outcome = run_ctas("verify --seeds 1:2 --size 3x4x3x31 --json");
+    EXPECT_EQ(outcome.status, 0) << outcome.out;
+    EXPECT_EQ(Json(outcome).text("sizes/0/size"), "3x4x3x31");
+}
+
 TEST_F(Verify, ResultsDependNeitherOnJobsNorOnShards) {
     const std::string line = "verify --seeds 1:7 --cycles 3000 --json" + on("unreset");
     const Outcome whole = run_ctas(line + " -j 1");

@@ -14,8 +14,7 @@ static void queue(ctas_stimulus *s, uint32_t address, uint32_t data) {
 /* Mostly the usual value, which leaves room for deep states; else any legal one. */
 static void queue_row(ctas_stimulus *s, uint32_t row, uint32_t usual) {
     shadow_register r = ctas_shadow_row(s->shadow.size, row);
-    queue(s, r.address,
-          one_in(s, s->mood.aim == AIM_MISFITS ? 2 : 5) ? edgy(s, r.least, r.most) : usual);
+    queue(s, r.address, one_in(s, s->mood.odd ? 2 : 8) ? edgy(s, r.least, r.most) : usual);
 }
 
 static void queue_groups(ctas_stimulus *s) {
@@ -62,7 +61,7 @@ static void queue_policies(ctas_stimulus *s) {
     queue(s, CTAS_REG_SLICES, siege || one_in(s, 2));
     queue_row(s, SHADOW_ROW_BYPASS_LIMIT, siege ? edgy(s, 8, 255) : ONE_OF(s, 0, 1, 2, 8, 255));
     queue(s, CTAS_REG_STATIC_LIMIT, edgy(s, 1, s->shadow.size.slots));
-    if (one_in(s, 2)) {
+    if (throttling ? !one_in(s, 8) : one_in(s, 8)) {
         for (uint32_t row = SHADOW_ROW_MEMORY_LOW; row <= SHADOW_ROW_INTERCONNECT_LOW; row += 2) {
             queue_row(s, row, between(s, 1, 600));
             queue_row(s, row + 1, between(s, 600, 2000));
@@ -99,8 +98,10 @@ static void aim_mood(ctas_stimulus *s) {
         m->gusty = m->patient = m->reckless = false;
         break;
     case AIM_MISFITS:
-        m->launch = m->ready = ALWAYS;
+        m->launch = ALWAYS / 8;
+        m->ready = m->retire = ALWAYS;
         m->waits = 0;
+        m->gusty = m->patient = false;
         m->reckless = true;
         break;
     case AIM_REGISTERS:
@@ -141,6 +142,10 @@ static void choose_mood(ctas_stimulus *s, bool empty) {
     m->waits = ONE_OF(s, 0, 256, 800);
     m->priorities = ONE_OF(s, 1, 1, 2, 3, 256);
     m->usual_priority = any_of_width(s, 8);
+    m->scarce = (scarce_resource)ONE_OF(s, SCARCE_ANY, SCARCE_ANY, SCARCE_ANY, SCARCE_WARPS,
+                                        SCARCE_WARPS, SCARCE_REGS, SCARCE_REGS, SCARCE_REGS,
+                                        SCARCE_SHARED, SCARCE_BARRIERS);
+    m->odd = one_in(s, 2);
     m->grids = (grid_style)between(s, GRID_TINY, GRID_MIXED);
     m->retires = (retire_style)between(s, PICK_ANY, PICK_OFFERED_SM);
     m->gusty = one_in(s, 2);
@@ -151,6 +156,7 @@ static void choose_mood(ctas_stimulus *s, bool empty) {
                                       CURVE_NOISE, CURVE_BRINK, CURVE_BRINK, CURVE_BRINK);
     m->knee = between(s, 0, s->shadow.size.slots / 2 + 1);
     m->speed = one_in(s, 2) ? between(s, 1, UINT16_MAX) : ONE_OF(s, 3, 40, 2000, UINT16_MAX);
+    if (one_in(s, 6)) m->speed = any_bit(s, 16);
     aim_mood(s);
 }
 
@@ -161,7 +167,7 @@ static uint32_t phase_length(ctas_stimulus *s) {
     case AIM_THROTTLE: return 3 * between(s, usual / 8, usual);
     case AIM_MARATHON: return s->mood.marathon + usual / 8;
     case AIM_SIEGE: return 5 * s->mood.marathon;
-    case AIM_MISFITS: return between(s, 8, 40);
+    case AIM_MISFITS: return between(s, 20, 60);
     default: return between(s, usual / 8, usual);
     }
 }

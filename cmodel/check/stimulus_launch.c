@@ -10,8 +10,15 @@ static uint32_t largest_group(const ctas_stimulus *s) {
 }
 
 /* A need that lets `share` CTAs fit, and often not one more. */
-static uint32_t need(ctas_stimulus *s, uint32_t capacity, uint32_t share, uint32_t widest) {
-    return edgy(s, 0, lesser(capacity / share, widest));
+static uint32_t need(ctas_stimulus *s, scarce_resource resource, uint32_t capacity, uint32_t share,
+                     uint32_t widest) {
+    uint32_t most = lesser(capacity / share, widest);
+    if (s->mood.scarce == SCARCE_ANY) return edgy(s, 0, most);
+    if (s->mood.scarce == resource) return edgy(s, lesser(capacity / (share + 1), most), most);
+    /* Registers are needed warp by warp. */
+    return between(s, 0,
+                   resource == SCARCE_WARPS && s->mood.scarce == SCARCE_REGS ? lesser(most, 9)
+                                                                             : most / 8);
 }
 
 /* A footprint that fits an empty SM. */
@@ -21,14 +28,18 @@ static void choose_footprint(ctas_stimulus *s) {
     uint32_t share =
         s->mood.aim == AIM_THROTTLE ? between(s, slots / 2 + 1, slots) : edgy(s, 1, slots);
     uint32_t partitions = 1U << reg(s, CTAS_REG_PARTITIONS_LOG2);
-    uint32_t warps = need(s, partitions * reg(s, CTAS_REG_PARTITION_WARPS), share, 63);
+    uint32_t warps =
+        need(s, SCARCE_WARPS, partitions * reg(s, CTAS_REG_PARTITION_WARPS), share, 63);
     in->launch_warps = (uint8_t)(warps == 0 ? 1 : warps);
     uint32_t in_partition = (share * in->launch_warps + partitions - 1) / partitions;
-    in->launch_regs = (uint16_t)need(s, reg(s, CTAS_REG_PARTITION_REGS), in_partition, 511);
+    in->launch_regs =
+        (uint16_t)need(s, SCARCE_REGS, reg(s, CTAS_REG_PARTITION_REGS), in_partition, 511);
     uint32_t shared = reg(s, CTAS_REG_SHARED);
-    in->launch_carveout = (uint16_t)(one_in(s, 2) ? shared : edgy(s, 0, shared));
-    in->launch_shared = (uint16_t)need(s, in->launch_carveout, share, 4095);
-    in->launch_barriers = (uint8_t)need(s, reg(s, CTAS_REG_BARRIERS), share, 31);
+    bool whole = s->mood.scarce == SCARCE_ANY || s->mood.scarce == SCARCE_SHARED ? one_in(s, 2)
+                                                                                 : !one_in(s, 8);
+    in->launch_carveout = (uint16_t)(whole ? shared : edgy(s, 0, shared));
+    in->launch_shared = (uint16_t)need(s, SCARCE_SHARED, in->launch_carveout, share, 4095);
+    in->launch_barriers = (uint8_t)need(s, SCARCE_BARRIERS, reg(s, CTAS_REG_BARRIERS), share, 31);
     in->launch_cluster = one_in(s, 2);
     if (reg(s, CTAS_REG_CLUSTER_SLOTS) != 0 && at_rate(s, s->mood.clusters)) {
         uint32_t widest = lesser(largest_group(s), ONE_OF(s, 2, 4, 8, 31));
@@ -61,12 +72,13 @@ static void choose_credits(ctas_stimulus *s) {
     } else {
         /* Counts that run out within the grid, but for a stray bit. */
         in->launch_reserve = (uint16_t)(one_in(s, 2) ? any_of_width(s, 16) : between(s, 0, 3));
+        if (one_in(s, 4)) in->launch_reserve = (uint16_t)(any_bit(s, 16) - 1);
         in->launch_local = one_in(s, 2) ? in->launch_reserve : 0;
         in->launch_local += edgy(s, 0, each + 1);
         in->launch_local += stray_bit(s, 32);
         in->launch_global = edgy(s, 0, one_in(s, 2) ? 2 * sms : in->launch_ctas);
-        in->launch_global += stray_bit(s, 32);
-        if (one_in(s, 4)) in->launch_reserve ^= (uint16_t)any_bit(s, 16);
+        in->launch_global += one_in(s, 2) ? any_bit(s, 32) : 0;
+        if (one_in(s, 8)) in->launch_reserve ^= (uint16_t)any_bit(s, 16);
         if (one_in(s, 12)) in->launch_local = any_of_width(s, 32);
         if (one_in(s, 12)) in->launch_global = any_of_width(s, 32);
     }
@@ -81,6 +93,8 @@ static uint32_t choose_turn(ctas_stimulus *s) {
 }
 
 static uint8_t choose_priority(ctas_stimulus *s) {
+    /* Each misfit overtakes those before it, which may block the rest for ever. */
+    if (s->mood.aim == AIM_MISFITS) return (uint8_t)s->mood.usual_priority--;
     uint32_t priority = s->mood.usual_priority + edgy(s, 0, s->mood.priorities - 1);
     return (uint8_t)(s->mood.priorities > 2 ? priority ^ stray_bit(s, 8) : priority);
 }
@@ -131,7 +145,7 @@ static void make_launch_reckless(ctas_stimulus *s) {
         in->launch_regs = (uint16_t)above(s, reg(s, CTAS_REG_PARTITION_REGS) / in_partition, 9);
         break;
     case 5: in->launch_barriers = (uint8_t)above(s, reg(s, CTAS_REG_BARRIERS), 5); break;
-    case 6: in->launch_cluster = (uint8_t)above(s, largest_group(s), 5); break;
+    case 6: in->launch_cluster = (uint8_t)above(s, between(s, 0, largest_group(s)), 5); break;
     default:
         in->launch_warps = (uint8_t)edgy(s, 1, 63);
         in->launch_regs = (uint16_t)any_of_width(s, 9);
@@ -180,6 +194,7 @@ void ctas_stimulus_launch(ctas_stimulus *s) {
     } else if (id_is_free && (wanted || s->doomed) && at_rate(s, m->launch)) {
         choose_launch(s);
         if (m->aim == AIM_SIEGE && !s->doomed) make_launch_hopeless(s);
-        if (m->reckless && one_in(s, m->aim == AIM_MISFITS ? 2 : 4)) make_launch_reckless(s);
+        if (m->reckless && (m->aim == AIM_MISFITS ? !one_in(s, 4) : one_in(s, 4)))
+            make_launch_reckless(s);
     }
 }

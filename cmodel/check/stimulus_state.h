@@ -16,6 +16,15 @@ typedef enum { GRID_TINY, GRID_WAVE, GRID_LONG, GRID_MIXED } grid_style;
 typedef enum { PICK_ANY, PICK_NEWEST, PICK_FULLEST, PICK_OFFERED_SM } retire_style;
 typedef enum { CURVE_PEAK, CURVE_FLAT, CURVE_RISING, CURVE_NOISE, CURVE_BRINK } progress_curve;
 
+/* The one resource that a phase's kernels run out of, since a second would hide its faults. */
+typedef enum {
+    SCARCE_ANY,
+    SCARCE_WARPS,
+    SCARCE_REGS,
+    SCARCE_SHARED,
+    SCARCE_BARRIERS
+} scarce_resource;
+
 /* Deep states that an ordinary phase would take too long to reach. */
 typedef enum {
     AIM_NONE,
@@ -31,6 +40,8 @@ typedef struct {
     uint32_t clusters, credits, waits;                            /* rates per launch */
     uint32_t priorities;                                          /* how many levels */
     uint32_t usual_priority;
+    scarce_resource scarce;
+    bool odd; /* settings are anything legal, more often than usual */
     grid_style grids;
     retire_style retires;
     phase_aim aim;

@@ -36,22 +36,24 @@ verify_size_name verify_name_size(ctas_size size) {
     verify_size_name name;
     snprintf(name.text, sizeof name.text, "%" PRIu32 "x%" PRIu32 "x%" PRIu32, size.sms, size.slots,
              size.kernels);
+    const size_t used = strlen(name.text);
+    if (size.omit != 0) snprintf(name.text + used, sizeof name.text - used, "x%" PRIu32, size.omit);
     return name;
 }
 
-static bool parse_dimension(const char **text, char after, uint32_t *value) {
-    char *end = NULL;
-    const unsigned long number = strtoul(*text, &end, 10);
-    if (!isdigit((unsigned char)**text) || *end != after || number > UINT16_MAX) return false;
-    *value = (uint32_t)number;
-    *text = end + 1;
-    return true;
-}
-
 bool verify_parse_size(const char *text, ctas_size *size) {
-    ctas_error ignored;
     *size = (ctas_size){0};
-    return parse_dimension(&text, 'x', &size->sms) && parse_dimension(&text, 'x', &size->slots) &&
-           parse_dimension(&text, '\0', &size->kernels) &&
-           ctas_shadow_check_size(*size, &ignored) == CTAS_OK;
+    uint32_t *const parts[] = {&size->sms, &size->slots, &size->kernels, &size->omit};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        char *end = NULL;
+        const unsigned long number = strtoul(text, &end, 10);
+        if (!isdigit((unsigned char)*text) || number > UINT16_MAX) return false;
+        *parts[i] = (uint32_t)number;
+        ctas_error ignored;
+        if (*end != 'x')
+            return *end == '\0' && size->omit <= CTAS_OMIT_ALL &&
+                   ctas_shadow_check_size(*size, &ignored) == CTAS_OK;
+        text = end + 1;
+    }
+    return false;
 }

@@ -19,15 +19,15 @@ ctas_status verify_design_load(verify_design *design, const char *path, bool che
                                ctas_error *error);
 
 typedef struct {
-    char text[40];
+    char text[48];
 } verify_size_name;
 
-/* SMSxSLOTSxKERNELS. */
+/* SMSxSLOTSxKERNELS, and then xOMIT unless that is 0. */
 verify_size_name verify_name_size(ctas_size size);
 bool verify_parse_size(const char *text, ctas_size *size); /* false if it is out of range, too */
 
 static inline bool verify_same_size(ctas_size a, ctas_size b) {
-    return a.sms == b.sms && a.slots == b.slots && a.kernels == b.kernels;
+    return a.sms == b.sms && a.slots == b.slots && a.kernels == b.kernels && a.omit == b.omit;
 }
 
 #endif

@@ -7,17 +7,23 @@ build=$1 seeds=$2
 shift 2
 here=$(dirname "$0") out=$build/coverage
 
+quietly() {
+    "$@" >"$out/latest.log" 2>&1 || { cat "$out/latest.log" >&2; exit 1; }
+}
+
 export CTAS_COVERAGE=$out/runs
 rm -rf "$CTAS_COVERAGE" "$out/annotated"
 mkdir -p "$CTAS_COVERAGE"
 for size; do
-    "$build/ctas" verify --dut "$out/dispatcher_$size.so" --seeds "$seeds" --replays "$out" \
-        --cover "$CTAS_COVERAGE/$size.csv" >"$out/$size.log" || { cat "$out/$size.log"; exit 1; }
+    quietly "$build/ctas" verify --dut "$out/dispatcher_$size.so" --seeds "$seeds" --replays "$out" \
+        --cover "$CTAS_COVERAGE/$size.csv"
 done
+quietly "$out/monitor" --gtest_filter=Lockstep.MonitorsAgree
+quietly "$out/chip/bench" "$out/chip.dat"
+grep -aE '^#|rtl/ctas_(apb|retire_arbiter)' "$out/chip.dat" >"$CTAS_COVERAGE/chip.dat"
 
 verilator_coverage --write "$out/merged.dat" "$CTAS_COVERAGE"/*.dat
-verilator_coverage --annotate "$out/annotated" --annotate-all --annotate-min 1 "$out/merged.dat" \
-    >"$out/annotate.log"
+quietly verilator_coverage --annotate "$out/annotated" --annotate-all --annotate-min 1 "$out/merged.dat"
 awk -v holes="$out/holes.txt" -f "$here/tally.awk" "$CTAS_COVERAGE"/*.csv "$out/merged.dat"
 rm "$CTAS_COVERAGE"/*.dat
 sort "$out/holes.txt" | awk -v strict=1 -f "$here/waive.awk" "$here/waivers.txt" -

@@ -3,7 +3,8 @@
 
 MUTANTS ?= 400
 MUTANT_SEED ?= 1
-MUTANT_SIZE ?= 3x4x3
+# Powers of two, or tables would get rows that no index reaches.
+MUTANT_SIZE ?= 4x4x4
 MUTANT_RUNS ?= 40
 MUTATE_BASE := $(BUILD)/mutate/$(MUTANT_SIZE)
 MUTATE := $(MUTATE_BASE)/$(MUTANTS)-$(MUTANT_SEED)

@@ -20,20 +20,6 @@ regress() {
     seq "$total" | grep -vxFf <(cut -d ' ' -f 2 "$out/killed.txt") >"$out/alive.txt" || true
 }
 
-# "NUMBER FILE: MODE of PORT[BIT] at WIRE[BIT]", from the mutant's command.
-describe() {
-    awk -v number="$1" 'NR == number {
-        for (i = 2; i < NF; i += 2) is[$i] = $(i + 1)
-        for (i = 2; i < NF; i += 2) if ($i == "-src" && (!place || place ~ /ctas_dispatcher/)) place = $(i + 1)
-        sub(/\.[0-9]+-.*/, "", place)
-        cell = is["-cell"]
-        sub(/\$[^$]*:[0-9]+.*|\$[0-9]+$/, "", cell)
-        sub(/.*\$/, "", cell)
-        printf "%d %s: %s of %s.%s[%d]", number, place, is["-mode"], cell, is["-port"], is["-portbit"]
-        print "-wire" in is ? " at " is["-wire"] "[" is["-wirebit"] "]" : ""
-    }' "$out/mutants.ys"
-}
-
 rm -rf "$out/runs"
 mkdir -p "$out/runs"
 total=$(wc -l <"$out/mutants.ys")
@@ -47,9 +33,7 @@ killed=$((total - $(wc -l <"$out/alive.txt")))
 
 echo "Trying to prove $((total - killed)) survivors equivalent..." >&2
 xargs -r -P "$(nproc)" -n 1 "$here/prove.sh" "$out" <"$out/alive.txt" | sort -n >"$out/proofs.txt"
-while read -r number verdict; do
-    echo "$verdict $(describe "$number")"
-done <"$out/proofs.txt" >"$out/survivors.txt"
+awk -f "$here/describe.awk" "$out/mutants.ys" "$out/proofs.txt" >"$out/survivors.txt"
 
 status=0
 awk -f "$here/../coverage/waive.awk" "$here/survivors.txt" "$out/survivors.txt" || status=1

@@ -45,7 +45,7 @@ $(VERILATED)/$(RTL_BUILD).so: VERILATED_OPT := -O2
 .PHONY: verify-parts
 all: $(BUILD)/libctas_rtl.so verify-parts
 verify-parts: $(BUILD)/ctas $(VERIFY_SIZES:%=$(BUILD)/libctas_rtl_%.so) $(BUILD)/libctas_wave.so
-test-parts: $(RTL_TEST_BUILDS:%=$(VERILATED)/%.so) $(VERILATED)/stale.so
+test-parts: $(RTL_TEST_BUILDS:%=$(VERILATED)/%.so) $(VERILATED)/stale.so $(BUILD)/libctas_rtl_3x4x3x31.so
 $(VERILATED)/monitor_5.so: cmodel/core/monitor.h
 
 # A library from another version, for ctas_rtl_open to refuse.
