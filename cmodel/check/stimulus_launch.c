@@ -63,14 +63,17 @@ static void choose_credits(ctas_stimulus *s) {
     uint32_t sms = reg(s, CTAS_REG_SM_COUNT);
     uint32_t each = (in->launch_ctas - 1) / sms + 1;
     in->launch_credits = at_rate(s, s->mood.credits);
-    if (one_in(s, 2)) { /* the formula, with an active and a loose level */
+    if (one_in(s, 3)) { /* the formula, with an active and a loose level */
         uint32_t active = between(s, 1, 3);
         uint32_t loose = between(s, 0, 2);
         in->launch_local = each + loose;
         in->launch_global = (in->launch_ctas - 1) % sms + 1 + (active - 1) * sms;
         in->launch_reserve = (uint16_t)(active + loose);
-    } else {
-        /* Counts that run out within the grid, but for a stray bit. */
+    } else if (one_in(s, 3)) { /* too few */
+        in->launch_local = edgy(s, 0, each);
+        in->launch_global = edgy(s, 0, 2 * sms);
+        in->launch_reserve = (uint16_t)between(s, 0, 3);
+    } else { /* counts that run out within the grid, but for a stray bit */
         in->launch_reserve = (uint16_t)(one_in(s, 2) ? any_of_width(s, 16) : between(s, 0, 3));
         if (one_in(s, 4)) in->launch_reserve = (uint16_t)(any_bit(s, 16) - 1);
         in->launch_local = one_in(s, 2) ? in->launch_reserve : 0;
