@@ -47,8 +47,12 @@ static int put_index(emitter *e, int at, int first, int end) {
                        among(name, "gridDim blockDim") ? "dim3" : "uint3", x, name, name));
         return at + 1;
     }
-    const bool alone =
-        at > first && at + 3 < end && is(code, at - 1, "= [ ( ,") && is(code, at + 3, "; ] ) ,");
+    const bool product = among(name, "gridDim blockDim");
+    const bool alone = at > first && at + 3 < end &&
+                       (is(code, at - 1, "= += -= [ ( , < <= >= == != && ||") ||
+                        (product && is(code, at - 1, "+"))) &&
+                       (is(code, at + 3, "; ] ) , + - < <= > >= == != && ||") ||
+                        (product && is(code, at + 3, "* / %")));
     put_as(e, at, alone ? x : text_of(e->job, "(%s)", x));
     put_as(e, at + 1, "");
     put_as(e, at + 2, "");
@@ -59,6 +63,10 @@ static bool in_inner_loop(const node *jump) {
     for (const node *n = jump; !n->spread; n = n->parent)
         if (is_loop(n)) return true;
     return false;
+}
+
+bool survives(const mask *m, const node *jump) {
+    return m->looping && m->owner == jump->target && jump->kind == CXCursor_ContinueStmt;
 }
 
 bool ends_kernel(const kernel *k, node *jump) {
@@ -77,8 +85,7 @@ static void put_masked_jump(emitter *e, node *jump) {
     if (has_value) put_code(e, jump->first + 1, jump->end, GAP_SPACE);
     for (const mask *m = e->mask; clears && m != NULL && inside(m->owner, jump->target);
          m = m->outer)
-        if (!(m->looping && m->owner == jump->target && jump->kind == CXCursor_ContinueStmt))
-            put(e->job, &e->out, " %s[%s] =", m->name, e->copy);
+        if (!survives(m, jump)) put(e->job, &e->out, " %s[%s] =", m->name, e->copy);
     if (clears) put(e->job, &e->out, " false;");
     if (in_inner_loop(jump) && e->next_copy == NULL)
         e->next_copy = fresh_name(e->kernel, "next_copy");
@@ -123,8 +130,8 @@ static int put_token(emitter *e, int at, int first, int end) {
            k->named[at] != NULL              ? variable_text(e, k->named[at], at)
            : same(text, "ctas_copy")         ? e->copy
            : same(text, "ctas_shared_bytes") ? e->shared_bytes
-           : needs_capture(k, at)            ? "[="
                                              : text);
+    if (needs_capture(k, at)) put(e->job, &e->out, "=");
     return at + 1;
 }
 
@@ -276,7 +283,8 @@ static void put_first_value(emitter *e, const variable *v) {
     const tokens *code = &e->kernel->code;
     const node *statement = v->declaration->parent;
     const int equals = declarator_end(code, v->at);
-    if (!is(code, equals, "=") || is(code, equals + 1, "{") || is_array_type(type_of(v->cursor))) {
+    if (!is(code, equals, "=") || (is(code, equals + 1, "{") && v->reference) ||
+        is_array_type(type_of(v->cursor))) {
         if (v->reference)
             refuse(e->job, place_at(code, v->at), "bind reference %s with =, for it to be repacked",
                    v->name);

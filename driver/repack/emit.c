@@ -22,10 +22,23 @@ static const char *joined_flags(const emitter *e, const char *name, const char *
     return text_joined(e->job, &flags, op);
 }
 
+/* May a block's threads disagree on the flags? */
+static bool is_ragged(const kernel *k, const mask *m) {
+    unsigned varies = 0;
+    for (const node *n = m->owner; n != NULL; n = n->parent)
+        if (n->condition != NULL) varies |= value_varies(k, n->condition);
+    for (int i = 0; i < k->jumps.count; i++) {
+        const node *jump = k->jumps.items[i];
+        if (jump->masked && inside(m->owner, jump->target) && !survives(m, jump))
+            varies |= jump->varies;
+    }
+    return varies & (BY_THREAD | UNSURE);
+}
+
 /* "(whether any copy is active)". Around a barrier, a block's threads must all get the same answer:
    one may have left the only merged block in which the others still wait. */
 static const char *any_active(const emitter *e, const mask *m, bool around_barrier) {
-    const bool vote = around_barrier && e->kernel->ragged && e->job->request->blocks;
+    const bool vote = around_barrier && e->job->request->blocks && is_ragged(e->kernel, m);
     return text_of(e->job, vote ? "(__syncthreads_or(%s))" : "(%s)",
                    joined_flags(e, m->name, " ||"));
 }
@@ -51,7 +64,9 @@ static mask inherited_mask(emitter *e, const char *wish, const node *owner) {
 /* Opens a region that sets a copy's flag to the condition. */
 static void put_test(emitter *e, node *step, node *condition, const char *flags) {
     open_region(e, only(e->job, step));
-    const bool plain = !same(condition->op, ",") && type_of(condition->cursor).kind == CXType_Bool;
+    const enum CXTypeKind type = type_of(condition->cursor).kind;
+    const bool plain =
+        !same(condition->op, ",") && (type <= CXType_LastBuiltin || type == CXType_Pointer);
     put(e->job, &e->out, "\n%s[%s] =%s", flags, e->copy, plain ? "" : " bool((");
     put_code(e, condition->first, condition->end, plain ? GAP_SPACE : GAP_NONE);
     put(e->job, &e->out, "%s;", plain ? "" : "))");
@@ -194,7 +209,7 @@ static void put_loop(emitter *e, node *n) {
     const mask *outer = e->mask;
     mask looping;
     if (n->init != NULL && n->init->each) put_region(e, only(e->job, n->init));
-    if (n->masked) {
+    if (each_tests || has_masked(e->kernel, CXCursor_BreakStmt, n, n)) {
         looping = inherited_mask(e, "looping", n);
         looping.looping = true;
         e->mask = &looping;
@@ -230,9 +245,17 @@ static bool runs_regardless(nodes list, int first) {
     return false;
 }
 
+/* Do all of a block's threads pass through it together? */
+static bool is_among_barriers(const node *n) {
+    const bool is_body =
+        n->kind == CXCursor_CompoundStmt && n->parent != NULL && n->parent->body != NULL;
+    return (is_body ? n->parent : n)->holds & BARRIER;
+}
+
 static void put_if_any(emitter *e, nodes list, int first, const node *around) {
     const bool guarded = runs_regardless(list, first);
-    if (guarded) put(e->job, &e->out, "\nif %s {", any_active(e, e->mask, around->holds & BARRIER));
+    if (guarded)
+        put(e->job, &e->out, "\nif %s {", any_active(e, e->mask, is_among_barriers(around)));
     put_statements(e, list, first);
     if (guarded) put(e->job, &e->out, "\n}");
 }
@@ -277,7 +300,8 @@ static void put_switch(emitter *e, node *n) {
     for (int i = 0, end; i < list.count; i = end) {
         end = next_case(list, i + 1);
         /* Copies may have returned in the case above, which falls through to this one. */
-        if (some_leave(e->kernel, n->body, n, true) && may_be_empty(e) && i > 0)
+        if (some_leave(e->kernel, n->body, n, true) && may_be_empty(e) && i > 0 &&
+            list.items[i - 1]->target == NULL)
             put_exit_test(e, n);
         put_statements(e, slice(list, i, end), 0);
     }
@@ -302,9 +326,11 @@ static void put_vote(emitter *e, node *statement, const node *call) {
     const bool all = same(function, "__syncthreads_and");
     const char *votes = new_flags(e, "votes", all);
     open_region(e, only(j, statement));
-    put(j, &e->out, "\n%s[%s] = int(", votes, e->copy);
-    put_code(e, call->first + 2, call->end - 1, GAP_NONE);
-    put(j, &e->out, ") != 0;");
+    const bool whole = type_of(child(call, 1)->cursor).kind == CXType_Int ||
+                       type_of(child(call, 1)->cursor).kind == CXType_Bool;
+    put(j, &e->out, "\n%s[%s] =%s", votes, e->copy, whole ? "" : " int(");
+    put_code(e, call->first + 2, call->end - 1, whole ? GAP_SPACE : GAP_NONE);
+    put(j, &e->out, "%s;", whole ? "" : ")");
     close_region(e);
     if (j->request->blocks) {
         put(j, &e->out, "\nint %s[%u];", result, e->factor);
@@ -389,7 +415,7 @@ static void put_statements(emitter *e, nodes list, int first) {
         if (!left || !may_be_empty(e)) continue;
         int label = first;
         while (label < list.count && !is_label(list.items[label])) label++;
-        put_if_any(e, slice(list, first, label), 0, e->mask->owner);
+        put_if_any(e, slice(list, first, label), 0, around);
         first = label;
     }
 }

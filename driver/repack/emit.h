@@ -28,6 +28,9 @@ typedef struct {
 /* The kernel's tokens [first, end), as the current copy sees them. */
 void put_code(emitter *e, int first, int end, gap before);
 
+/* Does the jump, which reaches the mask's owner, leave the copy's flag set? */
+bool survives(const mask *m, const node *jump);
+
 /* Is nothing left to do after the region that holds the jump? */
 bool ends_kernel(const kernel *k, node *jump);
 

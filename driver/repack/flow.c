@@ -39,6 +39,10 @@ static bool same_in_warp(const kernel *k, const node *n) {
 static unsigned own_varies(const kernel *k, const node *n) {
     const bool blocks = k->job->request->blocks;
     unsigned varies = n->kind == CXCursor_DeclRefExpr && n->variable ? n->variable->varies : 0;
+    if (same(n->parent->op, "=") && child(n->parent, 0) == n)
+        varies &= BY_COPY; /* its old value is gone */
+    else if (n->origin != NULL)
+        varies = (varies & BY_COPY) | n->origin->varies;
     if ((n->facts & INDEX) && is(&k->code, n->end - 1, "threadIdx blockIdx")) varies |= BY_COPY;
     if (n->kind == CXCursor_DeclRefExpr && is(&k->code, n->first, "ctas_copy")) varies |= BY_COPY;
     if (n->facts & (THREAD_ID | TILE)) varies |= BY_THREAD;
@@ -122,22 +126,24 @@ static unsigned step_varies(node *n) {
 static bool follow_variable(const kernel *k, variable *v) {
     if (v->in_memory) return false;
     unsigned varies = v->escapes ? ANYHOW : 0;
+    bool changed = false;
     if (v->reference && v->declaration != NULL) varies |= BY_COPY;
     if (v->declaration != NULL) {
         const node *init = initializer_of(k, v);
         if (!(v->declaration->holds & VOTE)) varies |= step_varies(v->declaration);
-        varies |= (init != NULL ? value_varies(k, v->declaration) : 0);
+        if (init != NULL) varies |= value_varies(k, v->declaration);
         if (v->declaration->kind == CXCursor_ParmDecl ||
             v->declaration->parent->kind == CXCursor_CXXForRangeStmt)
             varies |= ANYHOW;
+        changed = mark(&v->declaration->varies, varies);
     }
     for (int i = 0; i < v->uses.count; i++) {
         node *writer = v->uses.items[i].writer;
-        if (writer != NULL)
-            varies |=
-                value_varies(k, writer) | control_varies(k, writer, v->scope) | step_varies(writer);
+        if (writer == NULL) continue;
+        changed |= mark(&writer->varies, value_varies(k, writer));
+        varies |= writer->varies | control_varies(k, writer, v->scope) | step_varies(writer);
     }
-    return mark(&v->varies, varies);
+    return mark(&v->varies, varies) | changed;
 }
 
 static bool follow_jump(const kernel *k, node *jump) {

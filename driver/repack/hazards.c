@@ -184,20 +184,12 @@ static void check_volatile(kernel *k, const node *store) {
     }
 }
 
-static bool changes_in(const variable *v, const node *loop) {
-    for (int i = 0; i < v->uses.count; i++)
-        if (v->uses.items[i].writer != NULL && inside(v->uses.items[i].writer, loop) &&
-            !(loop->init != NULL && inside(v->uses.items[i].writer, loop->init)))
-            return true;
-    return false;
-}
-
 static bool moves_in(const kernel *k, const node *n, const node *loop) {
     for (int at = n->first; at < n->end; at++) {
         const variable *v = k->named[at];
         if (v == NULL || v->in_memory) continue;
         const node *init = v->at > loop->first && v->at < n->first ? initializer_of(k, v) : NULL;
-        if (changes_in(v, loop) ||
+        if (is_written_in(v, loop) ||
             (init != NULL && init->end <= n->first && moves_in(k, init, loop)))
             return true;
     }

@@ -110,7 +110,7 @@ static void keep_meaning(helper *h, CXCursor named, words *outer) {
     const bool moved =
         !same(here, namespace_of(h->job, h->pattern)) && !(in_prelude(named) && *space == '\0');
     if (moved || kernel_declares(h->kernel, name))
-        rename_word(h, name, text_of(h->job, "::%s%s", space, name));
+        rename_word(h, name, text_of(h->job, "%s%s", *space != '\0' ? space : "::", name));
 }
 
 static void read_names(helper *h, CXCursor parent, words *outer) {

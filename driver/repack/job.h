@@ -49,7 +49,8 @@ typedef struct {
     CXTranslationUnit original; /* the user's file */
     CXTranslationUnit current;  /* the same, with the kernel as the last pass left it */
     bool every_branch;          /* repack the inactive branches of #if too */
-    bool used_every_branch;
+    bool for_speed;             /* reorder the copies, so that their loads overlap */
+    bool used_every_branch, used_speed;
     words notes;
 } job;
 

@@ -58,6 +58,7 @@ struct node {
     node *init, *condition, *step, *body, *otherwise; /* of a branch or loop */
     const char *op;                                   /* of an operator; else empty */
     variable *variable;                               /* that it declares or names */
+    node *origin; /* of a name: the one declaration or assignment whose value it has, if known */
     node *target; /* that a jump leaves or continues; the kernel's body for `return` */
     bool reach;
     unsigned facts, holds; /* its own; with those of all below it */
@@ -69,7 +70,7 @@ struct node {
     bool once;   /* a step that runs once for all copies */
     bool early;  /* and may do so before the steps around it */
     bool fence;  /* a step that all copies reach before any runs it */
-    unsigned varies; /* how the taking of a jump may differ */
+    unsigned varies; /* how the taking of a jump, or the value of an origin, may differ */
     node *region;    /* of a step in a loop over the copies: the first step in that loop */
 };
 
@@ -130,7 +131,7 @@ typedef struct {
     variable **named; /* by each token, or NULL */
     LIST(summary) summaries;
     bool needs_warps; /* the result is right only if its blockDim.x is whole warps */
-    bool ragged;      /* a block's threads may disagree on which copies are active */
+
 } kernel;
 
 /* kernel.c */
@@ -172,7 +173,9 @@ bool harmless_assembly(const tokens *code, int first, int end);
 
 /* variables.c */
 void find_variables(kernel *k);
-bool is_assignment(const node *n); /* or increment */
+bool is_assignment(const node *n);                    /* or increment */
+bool changes_variables(const node *n);                /* holds an assignment */
+bool is_written_in(const variable *v, const node *n); /* other than in the first part of a `for` */
 bool is_array(const node *n);
 node *initializer_of(const kernel *k, const variable *v);
 

@@ -109,7 +109,7 @@ static tokens substituted(expander *e, const macro *m, const tokens *arguments,
         const bool comma = pasted && is(&m->body, i - 2, ","); /* GNU's , ## __VA_ARGS__ */
         const bool joins = pasted && !comma && !left_is_empty && piece.count > 0;
         if (comma && piece.count == 0) out.count--;
-        if (joins) put(j, &out, " %s%s", text_at(&out, --out.count), piece.items[0].text);
+        if (joins) put(j, &out, " %s%s", out.items[--out.count].text, piece.items[0].text);
         put_range(j, &out, &piece, joins, piece.count, joins ? GAP_KEPT : before);
         left_is_empty = piece.count == 0 && (!pasted || left_is_empty);
     }

@@ -60,7 +60,8 @@ static void spread_and_follow(kernel *k) {
         follow_flow(k);
         for (int i = 0; i < k->nodes.count; i++) {
             node *n = k->nodes.items[i];
-            if (n->spread && n->masked && is_loop(n) && !(n->holds & BARRIER))
+            if (n->spread && is_loop(n) && !(n->holds & BARRIER) &&
+                (n->condition->each || (n->step != NULL && n->step->each)))
                 PUSH(k->job, excluded, n);
         }
     }
@@ -86,12 +87,6 @@ static bool is_needed_once(const kernel *k, const node *step) {
                 return true;
     }
     return jumps_out(k, step);
-}
-
-static bool changes_variables(const node *n) {
-    for (int i = 0; i < n->children.count; i++)
-        if (changes_variables(child(n, i))) return true;
-    return is_assignment(n);
 }
 
 static void cut_statements(const kernel *k, nodes list) {
@@ -221,19 +216,10 @@ static bool needs_new_name(const kernel *k, const variable *v) {
     /* A recomputed variable takes the names in its initializer along into inner scopes. */
     for (int i = 0; i < k->variables.count; i++) {
         const variable *moved = k->variables.items[i];
-        if (moved->recomputed && moved->at < v->at && inside(v->declaration, moved->scope) &&
-            find(&k->code, moved->declaration->first, moved->declaration->end, v->name) <
-                moved->declaration->end)
-            return true;
-    }
-    return false;
-}
-
-static bool is_ragged(const kernel *k) {
-    for (int i = 0; i < k->nodes.count; i++) {
-        const node *n = k->nodes.items[i];
-        const unsigned varies = n->condition != NULL ? value_varies(k, n->condition) : n->varies;
-        if (n->masked && (varies & (BY_THREAD | UNSURE))) return true;
+        if (!moved->recomputed || moved->at >= v->at || !inside(v->declaration, moved->scope))
+            continue;
+        for (int at = moved->declaration->first; at < moved->declaration->end; at++)
+            if (is_plain_word(&k->code, at) && is(&k->code, at, v->name)) return true;
     }
     return false;
 }
@@ -242,7 +228,6 @@ void plan(kernel *k) {
     spread_and_follow(k);
     do cut(k);
     while (widen_variables(k));
-    k->ragged = is_ragged(k);
     for (int i = 0; i < k->variables.count; i++) {
         variable *v = k->variables.items[i];
         if (needs_new_name(k, v))

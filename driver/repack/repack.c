@@ -155,11 +155,22 @@ static ctas_status attempt(job *j, ctas_repack_result *result) {
 static ctas_status repack(const ctas_repack_request *request, ctas_repack_result *result,
                           ctas_error *error) {
     *result = (ctas_repack_result){0};
-    job first = {.request = request, .error = error, .every_branch = true};
-    if (attempt(&first, result) != CTAS_BAD_INPUT || !first.used_every_branch) return first.status;
-    /* An inactive branch need not even parse. */
-    job second = {.request = request, .error = error};
-    return attempt(&second, result);
+    bool every_branch = true, for_speed = request->factor > 1;
+    /* Neither may cost a refusal: reordering needs more copies of variables, and an inactive branch
+       need not even parse. */
+    for (;;) {
+        job j = {.request = request,
+                 .error = error,
+                 .every_branch = every_branch,
+                 .for_speed = for_speed};
+        if (attempt(&j, result) != CTAS_BAD_INPUT) return j.status;
+        if (j.used_speed)
+            for_speed = false;
+        else if (j.used_every_branch)
+            every_branch = false, for_speed = request->factor > 1;
+        else
+            return j.status;
+    }
 }
 
 __attribute__((visibility("default")))

@@ -59,7 +59,7 @@ static void offset_pointer(rewrite *r, const variable *v) {
     tokens type = {0}, *out = replace(r, init->first, init->end);
     put_assignable_type(r->job, &type, &k->code, v->declaration->parent->first, v->at);
     const char *cast = spelled(r->job, &type, 0, type.count);
-    put(r->job, out, "(%s)((char *)(%s)(", cast, cast);
+    put(r->job, out, "(%s)((char *)static_cast<%s>(", cast, cast);
     put_node(r, out, init, GAP_NONE);
     put(r->job, out, ") + " OWN_PART ")");
 }

@@ -121,7 +121,7 @@ static void give_loops_counters(rewrite *r, const variable *v) {
     const node *statement = v->declaration != NULL ? v->declaration->parent : NULL;
     if (statement == NULL || v->in_memory || v->escapes || v->uses.count == 0 ||
         !is_statement(statement) || statement->children.count > 1 || statement->end != v->at + 2 ||
-        !(v->scope->holds & BARRIER) || type_of(v->cursor).kind > CXType_LongLong ||
+        !(v->scope->holds & (BARRIER | LOAD)) || type_of(v->cursor).kind > CXType_LongLong ||
         type_of(v->cursor).kind < CXType_Bool)
         return;
     nodes loops = {0};

@@ -5,6 +5,12 @@ bool is_assignment(const node *n) {
     return n->kind == CXCursor_CompoundAssignOperator || among(n->op, "= ++ --");
 }
 
+bool changes_variables(const node *n) {
+    for (int i = 0; i < n->children.count; i++)
+        if (changes_variables(child(n, i))) return true;
+    return is_assignment(n);
+}
+
 bool is_array(const node *n) {
     if (n->kind == CXCursor_ParenExpr) return child(n, 0) != NULL && is_array(child(n, 0));
     /* libclang shows a parameter, and any sum with it, with the array type that was written. */
@@ -192,6 +198,39 @@ static void resolve_by_scope(kernel *k, int at) {
     }
 }
 
+bool is_written_in(const variable *v, const node *n) {
+    for (int i = 0; i < v->uses.count; i++)
+        if (v->uses.items[i].writer != NULL && inside(v->uses.items[i].writer, n) &&
+            !(n->init != NULL && inside(v->uses.items[i].writer, n->init)))
+            return true;
+    return false;
+}
+
+/* The last assignment before the name, if every path to the name comes straight from it. */
+static node *origin_of(const node *name) {
+    const variable *v = name->variable;
+    node *last = v->declaration;
+    for (int i = 0; i < v->uses.count; i++) {
+        node *writer = v->uses.items[i].writer;
+        if (writer != NULL && writer->end <= name->first &&
+            (last == NULL || writer->end > last->end))
+            last = writer;
+    }
+    if (last == NULL || v->escapes || v->in_memory || v->reference || in_lambda(name)) return NULL;
+    const node *statement = last == v->declaration ? last->parent : last,
+               *block = statement->parent;
+    if (!inside(name, block) || inside(name, statement) ||
+        (block->kind != CXCursor_CompoundStmt && statement != block->init))
+        return NULL;
+    for (const node *n = name; n != block->parent; n = n->parent)
+        if ((is_loop(n) || n->reach) && is_written_in(v, n)) return NULL;
+    for (int i = 0; i < block->children.count; i++)
+        if (is_label(child(block, i)) && child(block, i)->first > statement->first &&
+            child(block, i)->first < name->first)
+            return NULL;
+    return last;
+}
+
 void find_variables(kernel *k) {
     k->variables.count = 0;
     k->named = NEW(k->job, variable *, k->code.count);
@@ -214,4 +253,7 @@ void find_variables(kernel *k) {
             classify_use(k, k->nodes.items[i]);
     for (int at = k->body->first; at < k->body->end; at++)
         if (k->named[at] == NULL && is_plain_word(&k->code, at)) resolve_by_scope(k, at);
+    for (int i = 0; i < k->nodes.count; i++)
+        if (k->nodes.items[i]->kind == CXCursor_DeclRefExpr && k->nodes.items[i]->variable != NULL)
+            k->nodes.items[i]->origin = origin_of(k->nodes.items[i]);
 }
