@@ -21,10 +21,7 @@ static ctas_status audit_verdicts(const audited *kernel, uint64_t *limits, ctas_
                          kernel->name, kernel->log->verdict_count);
     for (uint32_t i = 0; i < kernel->log->verdict_count; i++) {
         const ctas_verdict_record *made = &kernel->log->verdicts[i];
-        ctas_throttle_jury jury = {0};
-        for (uint32_t limit = full; limit != 0; limit = ctas_throttle_below(limit))
-            ctas_throttle_hear(&jury, limit, made->arms[jury.arm]);
-        const uint32_t due = ctas_throttle_verdict(&jury, full);
+        const uint32_t due = ctas_throttle_verdict(made->arms, full);
         if (made->verdict != due)
             return ctas_fail(error, CTAS_FAILED,
                              "%s: the throttle's verdict %u is %#x, but its samples give %#x",

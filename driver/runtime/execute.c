@@ -44,7 +44,7 @@ static bool as_graph(const errand *run) {
 }
 
 static cuda_address state_of(const executor *self, uint32_t kernel) {
-    return self->states + (size_t)kernel * sizeof(ctas_launch_state);
+    return self->banks[self->bank].states + (size_t)kernel * sizeof(ctas_launch_state);
 }
 
 static ctas_status launch_step(const executor *self, const errand *run, const plan_step *step,
@@ -67,11 +67,7 @@ static ctas_status launch_steps(const executor *self, const errand *run, cuda_st
                                 ctas_error *error) {
     const cuda_calls *cuda = &self->context->cuda;
     const lanes all = {self->context, home, run->way->streams};
-    cuda_result result = 0;
-    if (needs_states(run))
-        result =
-            cuda->memory_set_async(self->states, 0, run->count * sizeof(ctas_launch_state), home);
-    if (result == 0) result = lanes_fork(&all);
+    cuda_result result = lanes_fork(&all);
     ctas_status status = cuda_check(cuda, result, "start the kernels", error);
     for (size_t i = 0; i < run->way->step_count && status == CTAS_OK; i++)
         status = launch_step(self, run, &run->way->steps[i], &all, error);
@@ -113,6 +109,7 @@ static ctas_status record_graph(executor *self, const errand *run, ctas_error *e
     const cuda_calls *cuda = &self->context->cuda;
     cuda_stream home = self->context->streams[0];
     drop_graph(self);
+    self->bank = 0;
     self->graph_source_bytes = walk_source(run, NULL, NULL, NULL);
     self->graph_source = malloc(self->graph_source_bytes + 1);
     if (self->graph_source == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
@@ -128,15 +125,37 @@ static ctas_status record_graph(executor *self, const errand *run, ctas_error *e
     return status == CTAS_OK ? cuda_check(cuda, result, "record a graph", error) : status;
 }
 
+/* On the stream that is no lane. */
+static cuda_result zero_bank(const executor *self, const counter_bank *bank, size_t count) {
+    const cuda_calls *cuda = &self->context->cuda;
+    cuda_stream aside = self->context->streams[0];
+    cuda_result result = cuda->stream_wait(aside, bank->ended, 0);
+    if (result == 0)
+        result = cuda->memory_set_async(bank->states, 0, count * sizeof(ctas_launch_state), aside);
+    return result == 0 ? cuda->event_record(bank->clean, aside) : result;
+}
+
+static cuda_result ready_banks(executor *self, size_t count) {
+    const cuda_calls *cuda = &self->context->cuda;
+    if (self->banks[1].states != 0 && !self->spoilt) return 0;
+    cuda_result result = self->spoilt ? cuda->synchronize() : 0;
+    for (counter_bank *bank = self->banks; bank < self->banks + 2 && result == 0; bank++) {
+        if (bank->ended == NULL) result = cuda->event_create(&bank->ended, CUDA_EVENT_NO_TIMING);
+        if (bank->clean == NULL && result == 0)
+            result = cuda->event_create(&bank->clean, CUDA_EVENT_NO_TIMING);
+        if (bank->states == 0 && result == 0)
+            result = cuda->memory_allocate(&bank->states, count * sizeof(ctas_launch_state));
+        if (result == 0) result = zero_bank(self, bank, count);
+    }
+    self->spoilt = result != 0;
+    return result;
+}
+
 ctas_status executor_prepare(executor *self, const errand *run, cuda_stream stream,
                              ctas_error *error) {
     const cuda_calls *cuda = &self->context->cuda;
-    cuda_result result = 0;
-    if (needs_states(run) && self->idle == NULL)
-        result = cuda->event_create(&self->idle, CUDA_EVENT_NO_TIMING);
-    if (needs_states(run) && self->states == 0 && result == 0)
-        result = cuda->memory_allocate(&self->states, run->count * sizeof(ctas_launch_state));
-    if (result != 0) return cuda_check(cuda, result, "allocate the kernels' counters", error);
+    const cuda_result result = needs_states(run) ? ready_banks(self, run->count) : 0;
+    if (result != 0) return cuda_check(cuda, result, "prepare the kernels' counters", error);
     if (!as_graph(run) || graph_serves(self, run)) return CTAS_OK;
     const ctas_status status = record_graph(self, run, error);
     if (status != CTAS_OK) return status;
@@ -146,21 +165,29 @@ ctas_status executor_prepare(executor *self, const errand *run, cuda_stream stre
 ctas_status executor_launch(executor *self, const errand *run, cuda_stream stream,
                             ctas_error *error) {
     const cuda_calls *cuda = &self->context->cuda;
-    const bool stateful = needs_states(run); /* and the run before may be on another stream */
-    cuda_result result = stateful ? cuda->stream_wait(stream, self->idle, 0) : 0;
+    const bool counts = needs_states(run);
+    self->bank = as_graph(run) ? 0 : 1 - self->bank;
+    const counter_bank *bank = &self->banks[self->bank];
+    cuda_result result = counts ? cuda->stream_wait(stream, bank->clean, 0) : 0;
     if (result == 0 && as_graph(run)) result = cuda->graph_launch(self->graph, stream);
     ctas_status status = cuda_check(cuda, result, "launch the kernels", error);
     if (status == CTAS_OK && !as_graph(run)) status = launch_steps(self, run, stream, error);
-    result = stateful ? cuda->event_record(self->idle, stream) : 0;
-    return status == CTAS_OK ? cuda_check(cuda, result, "mark the kernels' end", error) : status;
+    if (!counts) return status;
+    result = cuda->event_record(bank->ended, stream);
+    if (result == 0) result = zero_bank(self, bank, run->count);
+    self->spoilt = result != 0 || status != CTAS_OK;
+    return status == CTAS_OK ? cuda_check(cuda, result, "zero the kernels' counters", error)
+                             : status;
 }
 
 void executor_close(executor *self) {
     const cuda_calls *cuda = &self->context->cuda;
-    if (self->idle != NULL) {
-        cuda->event_synchronize(self->idle);
-        cuda->event_destroy(self->idle);
+    if (self->spoilt) cuda->synchronize();
+    for (const counter_bank *bank = self->banks; bank < self->banks + 2; bank++) {
+        if (bank->clean != NULL) cuda->event_synchronize(bank->clean);
+        if (bank->clean != NULL) cuda->event_destroy(bank->clean);
+        if (bank->ended != NULL) cuda->event_destroy(bank->ended);
+        if (bank->states != 0) cuda->memory_free(bank->states);
     }
     drop_graph(self);
-    if (self->states != 0) cuda->memory_free(self->states);
 }

@@ -4,11 +4,18 @@
 
 #include "runtime/context.h"
 
+/* A ctas_launch_state for each job. It is zeroed after a run, off that run's stream. */
+typedef struct {
+    cuda_address states;
+    cuda_event ended, clean;
+} counter_bank;
+
 /* What the runs of one batch keep on the GPU. Start from zeros, with `context` set. */
 typedef struct {
     const runtime_context *context;
-    cuda_address states; /* a ctas_launch_state for each job */
-    cuda_event idle;     /* after the latest run that used them */
+    counter_bank banks[2]; /* in turns, so that a run need not wait for the zeroing */
+    uint32_t bank;         /* of the latest run; a graph has the first */
+    bool spoilt;           /* a bank may not have been zeroed */
     cuda_graph_exec graph;
     char *graph_source; /* the plan's text and the jobs' arguments, as the graph holds them */
     size_t graph_source_bytes;

@@ -82,18 +82,16 @@ __device__ inline void report_sample(const ctas_launch &launch, const Seat &seat
     const uint32_t clocks = static_cast<uint32_t>(clock64()) - seat.start_clock;
     auto *arm =
         reinterpret_cast<unsigned long long *>(&state->arms[sm_id() / CTAS_THROTTLE_SCOUTS]);
-    const uint64_t before = atomicAdd(arm, (1ULL << CTAS_ARM_COUNT_SHIFT) + clocks);
+    const uint64_t before =
+        atomicAdd(arm, static_cast<unsigned long long>(ctas_throttle_sample(clocks)));
     const uint32_t count = static_cast<uint32_t>(before >> CTAS_ARM_COUNT_SHIFT) + 1;
     if (count % (seat.limit * CTAS_THROTTLE_SCOUTS) != 0) return;
 
     ctas_verdict_record *record = new_verdict_record(launch);
-    ctas_throttle_jury jury = {};
-    for (uint32_t limit = launch.limit; limit != 0; limit = ctas_throttle_below(limit)) {
-        const uint64_t word = fresh(state->arms[jury.arm]);
-        if (record != nullptr) record->arms[jury.arm] = word;
-        ctas_throttle_hear(&jury, limit, word);
-    }
-    const uint32_t verdict = ctas_throttle_verdict(&jury, launch.limit);
+    for (uint32_t i = 0; record != nullptr && i < CTAS_THROTTLE_MOST_ARMS; i++)
+        record->arms[i] = fresh(state->arms[i]);
+    const uint32_t verdict =
+        ctas_throttle_verdict(record != nullptr ? record->arms : state->arms, launch.limit);
     if (record != nullptr) record->verdict = verdict;
     atomicMax(&state->verdict, verdict);
 }

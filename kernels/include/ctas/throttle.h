@@ -18,8 +18,8 @@ enum {
     CTAS_THROTTLE_SCOUTS = 2,
     CTAS_THROTTLE_WAVES = 2,
 
-    /* An arm's word is the number of its blocks above the sum of their clocks. */
-    CTAS_ARM_COUNT_SHIFT = 44,
+    /* An arm's word is the number of its blocks above the sum of their times. */
+    CTAS_ARM_COUNT_SHIFT = 32,
 
     /* A verdict is, from its lowest bit: the limit to follow, the arms that have all their samples,
        the number of samples, and whether it is final. So a later verdict is a larger number. */
@@ -49,45 +49,63 @@ CTAS_RULE uint32_t ctas_throttle_following(uint32_t verdict, uint32_t full) {
     return limit != 0 ? limit : (full + 1) / 2;
 }
 
-/* Blocks in so many clocks. Whole numbers, so that host and device cannot round differently. */
-typedef struct {
-    uint32_t limit; /* 0 is none yet */
-    uint32_t blocks;
-    uint64_t clocks;
-} ctas_throttle_rate;
-
-/* Takes the arms' words in order. Start from zeros. */
-typedef struct {
-    uint32_t arm, done, samples;
-    ctas_throttle_rate highest, best; /* among the arms that have run a whole wave */
-} ctas_throttle_jury;
-
-/* By Little's law an SM's rate is its CTAs over their mean time. The first blocks of a wave to end
-   are its quickest, so part of a wave says nothing. */
-CTAS_RULE void ctas_throttle_hear(ctas_throttle_jury *jury, uint32_t limit, uint64_t word) {
+/* By Little's law an SM's rate is its CTAs over their mean time. It is 0 until the arm has run a
+   wave, since the first blocks to end are the quickest. Whole numbers, so that host and device
+   cannot round differently. */
+CTAS_RULE uint32_t ctas_throttle_rate(uint32_t limit, uint64_t word) {
     const uint32_t count = (uint32_t)(word >> CTAS_ARM_COUNT_SHIFT);
-    const uint64_t clocks = word & (((uint64_t)1 << CTAS_ARM_COUNT_SHIFT) - 1);
-    const uint32_t wave = limit * CTAS_THROTTLE_SCOUTS;
-    jury->done |= (uint32_t)(count >= wave * CTAS_THROTTLE_WAVES) << jury->arm;
-    jury->samples += count;
-    jury->arm++;
-    if (count < wave) return;
-    const ctas_throttle_rate rate = {limit, limit * count, clocks};
-    if (jury->highest.limit == 0) jury->highest = jury->best = rate;
-    if (rate.blocks * jury->best.clocks > jury->best.blocks * rate.clocks) jury->best = rate;
+    if (count < limit * CTAS_THROTTLE_SCOUTS) return 0;
+    const uint32_t mean = (uint32_t)word / count;
+    return (limit << 24) / (mean > 64 ? mean : 64); /* so that 320 of them fit in 32 bits */
 }
 
-/* Fewer CTAs have to be better by a sixteenth: where bandwidth is shared, SMs differ a little. */
-CTAS_RULE uint32_t ctas_throttle_verdict(const ctas_throttle_jury *jury, uint32_t full) {
+/* What a block adds to its arm's word. Its time counts up to about 70 ms. */
+CTAS_RULE uint64_t ctas_throttle_sample(uint32_t clocks) {
+    const uint32_t most = 1U << 23;
+    return (uint64_t)1 << CTAS_ARM_COUNT_SHIFT | (clocks / 16 < most ? clocks / 16 : most);
+}
+
+/* A scout whose data has outgrown its L1 is no slower, since it has L2 to itself. It only stops
+   getting faster, and the harm comes when all SMs do likewise. So while the rate rises by 30% over
+   the last doubling of the limit, the limit is the arm above the highest that has a rate. Otherwise
+   that doubling is a plateau, and it is the arm above the lowest within an eighth of the plateau.
+ */
+CTAS_RULE uint32_t ctas_throttle_choice(const volatile uint64_t *arms, uint32_t full) {
+    uint32_t top = 0, foot = 0, over_top = full, over_knee = full, width = 0;
+    uint32_t top_rate = 0, foot_rate = 0, plateau = 0;
+    for (uint32_t limit = full, above = full; limit != 0;
+         above = limit, limit = ctas_throttle_below(limit)) {
+        const uint32_t rate = ctas_throttle_rate(limit, *arms++);
+        if (rate == 0) continue;
+        if (top == 0) {
+            top = limit;
+            top_rate = rate;
+            over_top = above;
+        }
+        if (2 * limit >= top) {
+            foot = limit;
+            foot_rate = rate;
+            plateau += rate;
+            width++;
+        }
+        if (8 * rate * width >= 7 * plateau) over_knee = above;
+    }
+    if (10 * top_rate * foot < foot_rate * (7 * foot + 3 * top)) return over_knee;
     const uint32_t start = ctas_throttle_following(0, full);
-    const uint32_t rising = jury->highest.limit > start ? jury->highest.limit : start;
-    const uint64_t par = jury->highest.blocks * jury->best.clocks;
-    const bool peaks = jury->best.blocks * jury->highest.clocks > par + par / 16;
-    const uint32_t limit = peaks ? jury->best.limit : rising;
+    return top != 0 && over_top > start ? over_top : start;
+}
+
+CTAS_RULE uint32_t ctas_throttle_verdict(const volatile uint64_t *arms, uint32_t full) {
+    uint32_t done = 0, samples = 0;
+    for (uint32_t arm = 0, limit = full; limit != 0; arm++, limit = ctas_throttle_below(limit)) {
+        const uint32_t count = (uint32_t)(arms[arm] >> CTAS_ARM_COUNT_SHIFT);
+        done |= (uint32_t)(count >= limit * CTAS_THROTTLE_SCOUTS * CTAS_THROTTLE_WAVES) << arm;
+        samples += count;
+    }
     const uint32_t most = (1U << (CTAS_VERDICT_FINAL_SHIFT - CTAS_VERDICT_SAMPLES_SHIFT)) - 1;
-    return limit | jury->done << CTAS_VERDICT_DONE_SHIFT |
-           (jury->samples < most ? jury->samples : most) << CTAS_VERDICT_SAMPLES_SHIFT |
-           (jury->done & 1) << CTAS_VERDICT_FINAL_SHIFT;
+    return ctas_throttle_choice(arms, full) | done << CTAS_VERDICT_DONE_SHIFT |
+           (samples < most ? samples : most) << CTAS_VERDICT_SAMPLES_SHIFT |
+           (done & 1) << CTAS_VERDICT_FINAL_SHIFT;
 }
 
 #undef CTAS_RULE
