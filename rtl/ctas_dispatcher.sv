@@ -102,7 +102,8 @@ module ctas_dispatcher #(
   assign decide = attempt && (preferred | fallback) != '0;
   assign refuse = attempt && !decide;
   assign debited = attempt ? picked : '0;
-  assign is_event = decide || reg_valid_i || launch_valid_i || retire_valid_i || sample_valid_i;
+  assign is_event = decide || (reg_valid_i && reg_write_i && !bad_access) || launch || retire ||
+      sample_valid_i;
 
   always_ff @(posedge clk_i) begin
     if (reset_i) begin
@@ -129,7 +130,8 @@ module ctas_dispatcher #(
     if (reset_i) finish_kernel_o <= '0;
     else if (finish) finish_kernel_o <= 5'(retire_kernel);
 
-    quiet_o <= reset_i || !(is_event || switching || pass);
+    quiet_o <= reset_i ||
+        !(is_event || reg_valid_i || launch_valid_i || retire_valid_i || switching || pass);
 
     if (reset_i || pending == '0) why_o <= ctas_pkg::WHY_EMPTY;
     else if (!ready) why_o <= ctas_pkg::WHY_DEPENDENCY;

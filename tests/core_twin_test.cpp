@@ -89,7 +89,10 @@ class Twin {
         if (bad_access) fault(CTAS_FAULT_REGISTER);
         if (bad_launch) fault(CTAS_FAULT_LAUNCH);
         if (bad_retire) fault(CTAS_FAULT_RETIRE);
-        if (in.reg_valid || in.launch_valid || in.retire_valid || in.sample_valid) event();
+        if (in.reg_valid || in.launch_valid || in.retire_valid) now.out.quiet = false;
+        if ((in.reg_valid && in.reg_write && !bad_access) || (in.launch_valid && !bad_launch) ||
+            (in.retire_valid && !bad_retire) || in.sample_valid)
+            event();
         return now.out;
     }
 

@@ -110,16 +110,13 @@ TEST(Lockstep, AgreesAtFullSize) {
 // The RTL gets random inputs, and a twin the same without the illegal ones.
 class IllegalInputs : public testing::Test {
   protected:
-    void expect_no_trace(uint32_t features) {
+    void expect_no_trace() {
         const std::string library = built_path("verilated/dispatcher_3x4x3.so");
         SKIP_WITHOUT(library);
         auto hit = opened(ctas_rtl_open, library.c_str());
         auto twin = opened(ctas_rtl_open, library.c_str());
         auto stimulus = opened(ctas_stimulus_open, hit->size, 1);
         auto checker = opened(ctas_checker_open, hit->size);
-        ctas_design design = {};
-        design.features = features;
-        ctas_stimulus_describe(stimulus.get(), &design);
         ctas_error error;
         for (unsigned cycle = 0; cycle < 200000; cycle++) {
             ctas_inputs in = *ctas_stimulus_next(stimulus.get(), &hit->out);
@@ -138,8 +135,6 @@ class IllegalInputs : public testing::Test {
             EXPECT_GT(withheld[code], 500U) << code;
     }
 
-    bool stand_in = false; // the twin clears its fault, which is NONE, in place of an illegal input
-
   private:
     ctas_inputs without(ctas_inputs in, uint32_t illegal) {
         for (unsigned code = 0; code < withheld.size(); code++)
@@ -147,10 +142,6 @@ class IllegalInputs : public testing::Test {
         in.reg_valid &= !(illegal >> CTAS_FAULT_REGISTER & 1);
         in.launch_valid &= !(illegal >> CTAS_FAULT_LAUNCH & 1);
         in.retire_valid &= !(illegal >> CTAS_FAULT_RETIRE & 1);
-        if (!stand_in || illegal == 0 || in.reg_valid) return in;
-        in.reg_valid = in.reg_write = true;
-        in.reg_address = CTAS_REG_FAULT;
-        in.reg_data = 0;
         return in;
     }
 
@@ -167,13 +158,7 @@ class IllegalInputs : public testing::Test {
 };
 
 TEST_F(IllegalInputs, ChangeNothingButTheFault) {
-    expect_no_trace(CTAS_HAS_ALL & ~(CTAS_HAS_SLICES | CTAS_HAS_CLUSTERS));
-}
-
-// Any input makes the dispatcher try a kernel again that it had passed over.
-TEST_F(IllegalInputs, WithSlicesAndClustersDoNoMoreThanAnInputThatChangesNothing) {
-    stand_in = true;
-    expect_no_trace(CTAS_HAS_ALL);
+    expect_no_trace();
 }
 
 // Mostly short windows, which may change at any time, and stretches with nothing to count.

@@ -156,8 +156,9 @@ static uint8_t clock_sms(ctas_model *model, const ctas_inputs *in) {
     if (!out->quiet || out->issue_valid) out->why = dispatch(model, in->issue_ready);
 
     if (!in->retire_valid) return CTAS_FAULT_NONE;
-    note_event(model);
+    out->quiet = false;
     if (!retires) return CTAS_FAULT_RETIRE;
+    note_event(model);
     retire(model, in->retire_sm, in->retire_slot);
     return CTAS_FAULT_NONE;
 }
@@ -171,7 +172,8 @@ static uint8_t clock_all(ctas_model *model, const ctas_inputs *in) {
     uint8_t retire_fault = clock_sms(model, in);
     if (limits_moved) ctas_throttle_track_all(&model->throttle, &model->registers, model->sms);
     ctas_host_serve(model, in, requests);
-    note_event(model);
+    model->ports.out.quiet = false;
+    if (requests.write || requests.launch || in->sample_valid) note_event(model);
     return requests.fault != CTAS_FAULT_NONE ? requests.fault : retire_fault;
 }
 
