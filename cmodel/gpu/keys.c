@@ -66,6 +66,12 @@ static const gpu_key KEYS[] = {
     {FIELD(l2_wait_ns), 0, 0.001, 1e6, "likewise for its GPC's link, and for L2"},
     {FIELD(dram_wait_ns), 0, 0.001, 1e6, "likewise for DRAM"},
     {FIELD(oldest_first), 0, 0.01, 100, "how many times less an SM's oldest warps wait for it"},
+    {FIELD(copy_engines), 1, 1, 2, "2 copy to and from the host at once; 1 does so in turn"},
+    {FIELD(host_gbps), 0, 0.001, 1e9, "bandwidth of the link to the host, one way, GB/s"},
+    {FIELD(host_both_gbps), 0, 0.001, 1e9, "the sum of both ways at once, GB/s"},
+    {FIELD(copy_setup_ns), 0, 0, 1e9, "for which a copy holds its engine before bytes move"},
+    {FIELD(copy_handoff_ns), 0, 0, 1e9,
+     "from an end to the start that waits for it, if one is a copy"},
 };
 _Static_assert(CTAS_COUNT_OF(KEYS) == CTAS_GPU_KEYS, "CTAS_GPU_KEYS counts the rows of KEYS");
 

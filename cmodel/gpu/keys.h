@@ -5,7 +5,7 @@
 #include <ctas/gpu.h>
 
 enum {
-    CTAS_GPU_KEYS = 32,
+    CTAS_GPU_KEYS = 37,
     /* The dispatcher counts shared memory in 12 bits of 128-byte units. */
     CTAS_SHARED_GRAIN = 128,
     CTAS_MOST_SHARED = 4095 * CTAS_SHARED_GRAIN

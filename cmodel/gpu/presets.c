@@ -15,6 +15,7 @@ typedef struct {
     const char *name;
     uint32_t arch;
     uint32_t sms;
+    uint32_t pcie; /* generation, of 16 lanes */
     uint32_t gpcs; /* or HOPPER_MAP */
     double clock_mhz;
     double l2_mib;
@@ -38,15 +39,15 @@ static const unsigned char FITTED_H200[] = {
 
 /* docs/gpus.md says where each column comes from. */
 static const preset PRESETS[] = {
-    {"gtx480", 20, 15, 4, 1401, 0.75, 64, 90, 270, 160, 250, 450, NULL},
-    {"v100", 70, 80, 6, 1530, 6, 128, 450, 2200, 820, 140, 300, NULL},
-    {"t4", 75, 40, 5, 1590, 4, 64, 320, 1270, 240, 130, 300, NULL},
-    {"a100", 80, 108, 7, 1410, 40, 128, 700, 4000, 1400, 160, 380, NULL},
-    {"rtx3090", 86, 82, 7, 1695, 6, 128, 420, 2400, 840, 130, 280, NULL},
-    {"rtx4090", 89, 128, 11, 2520, 72, 128, 560, 5000, 920, 110, 240, NULL},
-    {"h100", 90, 132, HOPPER_MAP, 1980, .fitted = FITTED_H100},
-    {"h200", 90, 132, HOPPER_MAP, 1980, .fitted = FITTED_H200},
-    {"b200", 100, 148, 8, 1965, 126, 128, 1400, 9000, 7000, 160, 400, NULL},
+    {"gtx480", 20, 15, 2, 4, 1401, 0.75, 64, 90, 270, 160, 250, 450, NULL},
+    {"v100", 70, 80, 3, 6, 1530, 6, 128, 450, 2200, 820, 140, 300, NULL},
+    {"t4", 75, 40, 3, 5, 1590, 4, 64, 320, 1270, 240, 130, 300, NULL},
+    {"a100", 80, 108, 4, 7, 1410, 40, 128, 700, 4000, 1400, 160, 380, NULL},
+    {"rtx3090", 86, 82, 4, 7, 1695, 6, 128, 420, 2400, 840, 130, 280, NULL},
+    {"rtx4090", 89, 128, 4, 11, 2520, 72, 128, 560, 5000, 920, 110, 240, NULL},
+    {"h100", 90, 132, 5, HOPPER_MAP, 1980, .fitted = FITTED_H100},
+    {"h200", 90, 132, 5, HOPPER_MAP, 1980, .fitted = FITTED_H200},
+    {"b200", 100, 148, 5, 8, 1965, 126, 128, 1400, 9000, 7000, 160, 400, NULL},
 };
 
 /* From docs/silicon.md. The last two are also the estimate for every other GPU. */
@@ -55,6 +56,12 @@ static const double HOPPER_DISTANCE_NS = 30;
 static const double HOPPER_SWITCH_NS = 200;
 static const double REFILL_NS = 240;
 static const double STREAM_NS = 1904;
+
+/* From docs/transfers.md: an H100 on PCIe 5. Each earlier generation has half the bandwidth. */
+static const double HOST_GBPS = 55.2;
+static const double HOST_BOTH_GBPS = 92;
+static const double COPY_SETUP_NS = 2300;
+static const double COPY_HANDOFF_NS = 4500;
 
 static const double WARP_BYTES_IN_FLIGHT = 1024;
 static const double WAIT_NS = 10;
@@ -96,6 +103,15 @@ static void fit_memory(ctas_gpu *gpu, const preset *from) {
     gpu->stream_ns = before.stream_ns;
 }
 
+static void estimate_copies(ctas_gpu *gpu, const preset *from) {
+    const double slower = 1 << (5 - from->pcie);
+    gpu->copy_engines = from->arch == 20 ? 1 : 2;
+    gpu->host_gbps = HOST_GBPS / slower;
+    gpu->host_both_gbps = HOST_BOTH_GBPS / slower;
+    gpu->copy_setup_ns = COPY_SETUP_NS;
+    gpu->copy_handoff_ns = COPY_HANDOFF_NS;
+}
+
 static void build(ctas_gpu *gpu, const preset *from) {
     memset(gpu, 0, sizeof *gpu);
     snprintf(gpu->name, sizeof gpu->name, "%s", from->name);
@@ -112,6 +128,7 @@ static void build(ctas_gpu *gpu, const preset *from) {
     }
     gpu->refill_ns = REFILL_NS;
     gpu->stream_ns = STREAM_NS;
+    estimate_copies(gpu, from);
     if (from->fitted)
         fit_memory(gpu, from);
     else

@@ -46,17 +46,46 @@ static const ctas_interned *intern(ctas_source *source, ctas_interner *set, cons
     return entry;
 }
 
+static bool number_stream(ctas_source *source, uint64_t id, uint32_t *number) {
+    if (source->json.status != CTAS_OK) return false;
+    const ctas_interned *stream = intern(source, &source->streams, &id, sizeof id);
+    if (stream) *number = source->first_stream + stream->number;
+    return stream != NULL;
+}
+
 ctas_kernel *ctas_source_add(ctas_source *source, const ctas_kernel *kernel) {
-    if (source->json.status != CTAS_OK) return NULL;
-    const ctas_interned *stream =
-        intern(source, &source->streams, &kernel->stream_id, sizeof kernel->stream_id);
-    if (!stream) return NULL;
+    uint32_t stream = 0;
+    if (!number_stream(source, kernel->stream_id, &stream)) return NULL;
     ctas_kernel *added =
         ctas_json_need(&source->json, ctas_vector_grow(source->kernels, 1, sizeof *added));
     if (!added) return NULL;
     *added = *kernel;
-    added->stream = source->first_stream + stream->number;
+    added->stream = stream;
     return added;
+}
+
+bool ctas_source_add_copy(ctas_source *source, const ctas_kernel *common, ctas_direction direction,
+                          uint64_t bytes) {
+    uint32_t stream = 0;
+    if (!number_stream(source, common->stream_id, &stream)) return false;
+    ctas_copy *added =
+        ctas_json_need(&source->json, ctas_vector_grow(source->copies, 1, sizeof *added));
+    if (!added) return false;
+    *added = (ctas_copy){.name = common->name,
+                         .file = common->file,
+                         .line = common->line,
+                         .source = common->source,
+                         .direction = direction,
+                         .bytes = bytes,
+                         .kernels_before = source->kernels->count,
+                         .stream = stream,
+                         .stream_id = common->stream_id,
+                         .launch_us = common->launch_us,
+                         .after_count = common->after_count,
+                         .after = common->after,
+                         .after_copy_count = common->after_copy_count,
+                         .after_copies = common->after_copies};
+    return true;
 }
 
 const ctas_interned *ctas_source_name(ctas_source *source, const char *name, size_t length) {

@@ -22,6 +22,7 @@ typedef struct {
 
     ctas_arena arena;      /* for all that kernels and notes point to */
     ctas_vector *kernels;  /* the workload's, with this file's at the end */
+    ctas_vector *copies;   /* likewise */
     ctas_vector *notes;    /* likewise */
     ctas_interner names;   /* of kernels */
     ctas_interner streams; /* by id */
@@ -41,6 +42,10 @@ void ctas_source_set_launch(ctas_source *source, ctas_kernel *kernel, const uint
 
 /* Numbers the kernel's stream and appends it. Returns the copy, or NULL after any failure. */
 ctas_kernel *ctas_source_add(ctas_source *source, const ctas_kernel *kernel);
+
+/* The same for a copy, which has the name, place, stream and waits of `common`. */
+bool ctas_source_add_copy(ctas_source *source, const ctas_kernel *common, ctas_direction direction,
+                          uint64_t bytes);
 
 /* The entry of a name, valid until the next call, or NULL after failing. */
 const ctas_interned *ctas_source_name(ctas_source *source, const char *name, size_t length);

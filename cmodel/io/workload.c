@@ -14,10 +14,13 @@
 typedef struct {
     ctas_arena arena;
     double span_us;
+    size_t first_kernel, first_copy;
+    uint32_t first_stream, streams;
 } kept_source;
 
 struct ctas_workload {
     ctas_vector kernels; /* of ctas_kernel */
+    ctas_vector copies;  /* of ctas_copy */
     ctas_vector notes;   /* of const char * */
     ctas_vector sources; /* of kept_source */
     uint32_t streams;
@@ -33,6 +36,7 @@ void ctas_workload_free(ctas_workload *workload) {
     kept_source *sources = workload->sources.items;
     for (size_t i = 0; i < workload->sources.count; i++) ctas_arena_free(&sources[i].arena);
     ctas_vector_free(&workload->kernels);
+    ctas_vector_free(&workload->copies);
     ctas_vector_free(&workload->notes);
     ctas_vector_free(&workload->sources);
     free(workload);
@@ -88,10 +92,12 @@ static ctas_status read_input(ctas_source *source, ctas_input *input, ctas_error
     return ctas_json_close(json);
 }
 
-static ctas_status keep(ctas_workload *workload, const ctas_source *source, ctas_error *error) {
+static ctas_status keep(ctas_workload *workload, const ctas_source *source, size_t first_kernel,
+                        size_t first_copy, ctas_error *error) {
     kept_source *kept = ctas_vector_grow(&workload->sources, 1, sizeof *kept);
     if (!kept) return ctas_fail(error, CTAS_FAILED, "out of memory");
-    *kept = (kept_source){source->arena, source->span_us};
+    *kept = (kept_source){source->arena, source->span_us,      first_kernel,
+                          first_copy,    source->first_stream, source->streams.count};
     workload->streams += source->streams.count;
     if (!workload->gpu) workload->gpu = source->gpu;
     return CTAS_OK;
@@ -100,11 +106,13 @@ static ctas_status keep(ctas_workload *workload, const ctas_source *source, ctas
 static ctas_status add_source(ctas_workload *workload, ctas_input *input, const ctas_gpu *assumed,
                               ctas_error *error) {
     const size_t kernels_before = workload->kernels.count;
+    const size_t copies_before = workload->copies.count;
     const size_t notes_before = workload->notes.count;
     ctas_source source = {
         .assumed = assumed,
         .number = (uint32_t)workload->sources.count,
         .kernels = &workload->kernels,
+        .copies = &workload->copies,
         .notes = &workload->notes,
         .names = {.arena = &source.arena},
         .streams = {.arena = &source.arena},
@@ -112,9 +120,10 @@ static ctas_status add_source(ctas_workload *workload, ctas_input *input, const 
         .span_us = -1,
     };
     ctas_status status = read_input(&source, input, error);
-    if (status == CTAS_OK) status = keep(workload, &source, error);
+    if (status == CTAS_OK) status = keep(workload, &source, kernels_before, copies_before, error);
     if (status != CTAS_OK) {
         workload->kernels.count = kernels_before;
+        workload->copies.count = copies_before;
         workload->notes.count = notes_before;
         ctas_arena_free(&source.arena);
     }
@@ -138,36 +147,57 @@ ctas_status ctas_workload_parse(ctas_workload *workload, const char *name, const
     return add_source(workload, &input, assumed, error);
 }
 
-/* `first` is the first kernel of the same read, and is at `position`. */
-static bool add_renumbered(ctas_workload *part, const ctas_kernel *kernel, const ctas_kernel *first,
-                           size_t position) {
+/* Replaces a list of positions by one of the part's own, which counts from `first`. */
+static bool renumber(ctas_workload *part, const uint32_t **positions, size_t count, size_t first) {
+    if (count == 0) return true;
     ctas_arena *arena = &((kept_source *)part->sources.items)->arena;
-    ctas_kernel *copy = ctas_vector_grow(&part->kernels, 1, sizeof *copy);
-    if (!copy) return false;
-    *copy = *kernel;
-    copy->source = 0;
-    copy->stream -= first->stream;
-    if (copy->stream >= part->streams) part->streams = copy->stream + 1;
-    if (kernel->after_count == 0) return true;
-    uint32_t *after = ctas_arena_copy(arena, kernel->after, kernel->after_count * sizeof *after);
-    if (!after) return false;
-    for (size_t i = 0; i < kernel->after_count; i++) after[i] -= (uint32_t)position;
-    copy->after = after;
+    uint32_t *own = ctas_arena_copy(arena, *positions, count * sizeof *own);
+    if (!own) return false;
+    for (size_t i = 0; i < count; i++) own[i] -= (uint32_t)first;
+    *positions = own;
+    return true;
+}
+
+static bool take_kernel(ctas_workload *part, const ctas_kernel *kernel, const kept_source *from) {
+    ctas_kernel *own = ctas_vector_grow(&part->kernels, 1, sizeof *own);
+    if (!own) return false;
+    *own = *kernel;
+    own->source = 0;
+    own->stream -= from->first_stream;
+    return renumber(part, &own->after, own->after_count, from->first_kernel) &&
+           renumber(part, &own->after_copies, own->after_copy_count, from->first_copy);
+}
+
+static bool take_copy(ctas_workload *part, const ctas_copy *copy, const kept_source *from) {
+    ctas_copy *own = ctas_vector_grow(&part->copies, 1, sizeof *own);
+    if (!own) return false;
+    *own = *copy;
+    own->source = 0;
+    own->stream -= from->first_stream;
+    own->kernels_before -= from->first_kernel;
+    return renumber(part, &own->after, own->after_count, from->first_kernel) &&
+           renumber(part, &own->after_copies, own->after_copy_count, from->first_copy);
+}
+
+static bool fill_part(ctas_workload *part, const ctas_workload *whole, size_t source) {
+    const kept_source *from = (const kept_source *)whole->sources.items + source;
+    kept_source *kept = ctas_vector_grow(&part->sources, 1, sizeof *kept);
+    if (!kept) return false;
+    *kept = (kept_source){.span_us = from->span_us, .streams = from->streams};
+    part->streams = from->streams;
+    const ctas_kernel *kernels = whole->kernels.items;
+    for (size_t k = from->first_kernel; k < whole->kernels.count && kernels[k].source == source;
+         k++)
+        if (!take_kernel(part, &kernels[k], from)) return false;
+    const ctas_copy *copies = whole->copies.items;
+    for (size_t c = from->first_copy; c < whole->copies.count && copies[c].source == source; c++)
+        if (!take_copy(part, &copies[c], from)) return false;
     return true;
 }
 
 ctas_workload *ctas_workload_part(const ctas_workload *whole, size_t source) {
     ctas_workload *part = source < whole->sources.count ? ctas_workload_new() : NULL;
-    kept_source *kept = part ? ctas_vector_grow(&part->sources, 1, sizeof *kept) : NULL;
-    bool good = kept != NULL;
-    if (good) *kept = (kept_source){.span_us = ctas_workload_recorded_span_us(whole, source)};
-    const ctas_kernel *kernels = whole->kernels.items;
-    for (size_t k = 0; good && k < whole->kernels.count; k++) {
-        const size_t first = k - part->kernels.count;
-        if (kernels[k].source == source)
-            good = add_renumbered(part, &kernels[k], &kernels[first], first);
-    }
-    if (good) return part;
+    if (part && fill_part(part, whole, source)) return part;
     ctas_workload_free(part);
     return NULL;
 }
@@ -185,10 +215,19 @@ ctas_workload *ctas_workload_in_turn(const ctas_workload *whole) {
         it->source = it->stream = it->persistent = 0;
         it->launch_us = it->gap_us = 0;
         it->has_gap = false;
-        it->after_count = 0;
+        it->after_count = it->after_copy_count = 0;
     }
     copy->streams = 1;
     return copy;
+}
+
+size_t ctas_workload_copies(const ctas_workload *workload) {
+    return workload->copies.count;
+}
+
+const ctas_copy *ctas_workload_copy(const ctas_workload *workload, size_t position) {
+    if (position >= workload->copies.count) return NULL;
+    return (const ctas_copy *)workload->copies.items + position;
 }
 
 size_t ctas_workload_size(const ctas_workload *workload) {

@@ -40,6 +40,8 @@ enum {
     SPREAD,
     PERSISTENT,
     PROFILE,
+    COPY,
+    COPY_BYTES,
     KERNEL_KEY_COUNT
 };
 static const char *const KERNEL_KEYS[] = {
@@ -61,10 +63,18 @@ static const char *const KERNEL_KEYS[] = {
     [SPREAD] = "spread",
     [PERSISTENT] = "persistent",
     [PROFILE] = "profile",
+    [COPY] = "copy",
+    [COPY_BYTES] = "bytes",
 };
 
-/* The kernels so far with one name. The array is in the arena and only ever appended to, so an
-   `after` list can point at the start of it. */
+static const char *const DIRECTIONS[] = {
+    [CTAS_TO_DEVICE] = "to_device", [CTAS_TO_HOST] = "to_host"};
+
+/* Kernels and copies share names, but have positions of their own. */
+typedef enum { OF_KERNELS, OF_COPIES, KIND_COUNT } entry_kind;
+
+/* The entries of one kind so far with one name. The array is in the arena and only ever appended
+   to, so an `after` list can point at the start of it. */
 typedef struct {
     uint32_t *positions;
     size_t count;
@@ -74,21 +84,23 @@ typedef struct {
 typedef struct {
     ctas_source *source;
     ctas_json *json;
-    size_t kernel_count; /* in this file */
-    ctas_vector by_name; /* of namesakes, by the name's number */
-    ctas_vector times;   /* of double: the cta_us being read */
-    ctas_vector waits;   /* of uint32_t: the numbers of the names in the `after` being read */
+    size_t counts[KIND_COUNT]; /* in this file */
+    ctas_vector by_name;       /* of namesakes, by the name's number and then the kind */
+    ctas_vector times;         /* of double: the cta_us being read */
+    ctas_vector waits;         /* of uint32_t: the numbers of the names in the `after` being read */
     size_t merged_waits;
     const ctas_profile *kept[CTAS_GPU_MAX_PROFILES]; /* copies of the GPU's, once they are used */
 } file_reader;
 
-/* One kernel while its keys are read. */
+/* One kernel or copy while its keys are read. */
 typedef struct {
     ctas_kernel kernel;
     ctas_members members;
     uint64_t grid[3];
     uint64_t block[3];
     uint32_t name_number;
+    ctas_direction direction;
+    uint64_t bytes;
 } kernel_draft;
 
 /* Where a list is expected, a lone value is a list of one. `index` counts the calls from 0. */
@@ -171,8 +183,8 @@ static void read_work(ctas_json *json, ctas_work *work) {
     }
 }
 
-static namesakes *namesakes_of(const file_reader *reader, uint32_t name_number) {
-    return (namesakes *)reader->by_name.items + name_number;
+static namesakes *namesakes_of(const file_reader *reader, uint32_t name_number, entry_kind kind) {
+    return (namesakes *)reader->by_name.items + (size_t)name_number * KIND_COUNT + kind;
 }
 
 /* The name under the cursor, which then has its entry in `by_name`. NULL after failing. */
@@ -181,15 +193,15 @@ static const ctas_interned *read_name(file_reader *reader, const char *what) {
     if (!ctas_strict_type(json, what, CTAS_JSON_STRING)) return NULL;
     const ctas_interned *name =
         ctas_source_name(reader->source, json->token.text, json->token.length);
-    if (!name || name->number < reader->by_name.count) return name;
-    namesakes *fresh = ctas_json_need(json, ctas_vector_grow(&reader->by_name, 1, sizeof *fresh));
+    if (!name || name->number < reader->by_name.count / KIND_COUNT) return name;
+    namesakes *fresh =
+        ctas_json_need(json, ctas_vector_grow(&reader->by_name, KIND_COUNT, sizeof *fresh));
     if (!fresh) return NULL;
-    *fresh = (namesakes){0};
+    fresh[OF_KERNELS] = fresh[OF_COPIES] = (namesakes){0};
     return name;
 }
 
-static void add_namesake(file_reader *reader, uint32_t name_number, uint32_t position) {
-    namesakes *list = namesakes_of(reader, name_number);
+static void add_namesake(file_reader *reader, namesakes *list, uint32_t position) {
     if (list->count == list->capacity) {
         list->capacity = list->capacity * 2 + 1;
         uint32_t *larger =
@@ -207,33 +219,37 @@ static int ascending(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Sets `after` to the kernels of all the names in `waits`, ascending and each once. */
-static void merge_waits(file_reader *reader, ctas_kernel *kernel, ctas_place place) {
+/* The entries of one kind that have any of the names in `waits`, ascending and each once. */
+static namesakes merge_waits(file_reader *reader, entry_kind kind, ctas_place place) {
     const uint32_t *names = reader->waits.items;
+    if (reader->waits.count == 1) return *namesakes_of(reader, names[0], kind);
+    namesakes merged = {0};
     size_t total = 0;
-    for (size_t i = 0; i < reader->waits.count; i++) total += namesakes_of(reader, names[i])->count;
+    for (size_t i = 0; i < reader->waits.count; i++)
+        total += namesakes_of(reader, names[i], kind)->count;
+    if (total == 0) return merged;
     reader->merged_waits += total;
     if (reader->merged_waits > MOST_MERGED_WAITS) {
         ctas_json_fail(reader->json, place,
                        "the after lists reach more than %zu kernels in all, because a shared name "
                        "means every earlier kernel that has it; use distinct names",
                        MOST_MERGED_WAITS);
-        return;
+        return merged;
     }
-    uint32_t *merged = ctas_json_need(
-        reader->json, ctas_arena_alloc(&reader->source->arena, total * sizeof *merged));
-    if (!merged) return;
+    uint32_t *all = merged.positions =
+        ctas_json_need(reader->json, ctas_arena_alloc(&reader->source->arena, total * sizeof *all));
+    if (!all) return merged;
     size_t filled = 0;
     for (size_t i = 0; i < reader->waits.count; i++) {
-        const namesakes *list = namesakes_of(reader, names[i]);
-        memcpy(merged + filled, list->positions, list->count * sizeof *merged);
+        const namesakes *list = namesakes_of(reader, names[i], kind);
+        if (list->count > 0) memcpy(all + filled, list->positions, list->count * sizeof *all);
         filled += list->count;
     }
-    qsort(merged, total, sizeof *merged, ascending);
-    kernel->after = merged;
+    qsort(all, total, sizeof *all, ascending);
     for (size_t i = 0; i < total; i++) {
-        if (i == 0 || merged[i] != merged[i - 1]) merged[kernel->after_count++] = merged[i];
+        if (i == 0 || all[i] != all[i - 1]) all[merged.count++] = all[i];
     }
+    return merged;
 }
 
 static void read_after(file_reader *reader, ctas_kernel *kernel) {
@@ -245,7 +261,8 @@ static void read_after(file_reader *reader, ctas_kernel *kernel) {
     while (next_item(json, is_list, waits->count)) {
         const ctas_interned *name = read_name(reader, "a name in after");
         if (!name) return;
-        if (namesakes_of(reader, name->number)->count == 0) {
+        if (namesakes_of(reader, name->number, OF_KERNELS)->count == 0 &&
+            namesakes_of(reader, name->number, OF_COPIES)->count == 0) {
             ctas_json_fail(json, json->token.place,
                            "after names \"%.200s\", but no earlier kernel has that name",
                            name->key);
@@ -255,13 +272,20 @@ static void read_after(file_reader *reader, ctas_kernel *kernel) {
         if (!wait) return;
         *wait = name->number;
     }
-    if (waits->count == 1) {
-        const namesakes *list = namesakes_of(reader, *(const uint32_t *)waits->items);
-        kernel->after = list->positions;
-        kernel->after_count = list->count;
-    } else if (waits->count > 1) {
-        merge_waits(reader, kernel, place);
-    }
+    const namesakes kernels = merge_waits(reader, OF_KERNELS, place);
+    const namesakes copies = merge_waits(reader, OF_COPIES, place);
+    kernel->after = kernels.positions;
+    kernel->after_count = kernels.count;
+    kernel->after_copies = copies.positions;
+    kernel->after_copy_count = copies.count;
+}
+
+static ctas_direction read_direction(ctas_json *json) {
+    const bool is_text = json->token.type == CTAS_JSON_STRING;
+    if (is_text && ctas_json_is(json, DIRECTIONS[CTAS_TO_HOST])) return CTAS_TO_HOST;
+    if (!is_text || !ctas_json_is(json, DIRECTIONS[CTAS_TO_DEVICE]))
+        ctas_strict_refuse(json, "copy", "\"to_device\" or \"to_host\"");
+    return CTAS_TO_DEVICE;
 }
 
 static void read_own_name(file_reader *reader, kernel_draft *draft) {
@@ -340,6 +364,10 @@ static void read_field(file_reader *reader, kernel_draft *draft) {
     case SPREAD: kernel->spread = ctas_strict_real(json, "spread", 0, 1); break;
     case PROFILE: read_profile(reader, kernel); break;
     case PERSISTENT: kernel->persistent = read_count(json, key, 1, MOST_PERSISTENT); break;
+    case COPY: draft->direction = read_direction(json); break;
+    case COPY_BYTES:
+        draft->bytes = ctas_strict_whole(json, "bytes", 0, (uint64_t)MOST_BYTES);
+        break;
     default: break;
     }
 }
@@ -349,6 +377,9 @@ static void complete(file_reader *reader, kernel_draft *draft, ctas_place place)
     ctas_json *json = reader->json;
     ctas_kernel *kernel = &draft->kernel;
     const ctas_members *members = &draft->members;
+    if (ctas_strict_has(members, COPY_BYTES)) {
+        ctas_json_fail(json, place, "\"bytes\" belongs in a kernel's \"work\", or beside \"copy\"");
+    }
     if (kernel->profile) inherit(draft);
     for (size_t key = GRID; key <= BLOCK && !kernel->profile; key++) {
         if (ctas_strict_has(members, key)) continue;
@@ -372,14 +403,40 @@ static void complete(file_reader *reader, kernel_draft *draft, ctas_place place)
                        KERNEL_KEYS[kernel->cluster > 1 ? CLUSTER : CTA_US]);
     }
     kernel->has_gap = ctas_strict_has(members, GAP_US);
-    if (!kernel->name) {
-        char name[32];
-        snprintf(name, sizeof name, "kernel%zu", reader->kernel_count);
-        kernel->name = ctas_source_keep(reader->source, name, strlen(name));
-    }
 }
 
-static void read_kernel(file_reader *reader) {
+static void complete_copy(ctas_json *json, const ctas_members *members, ctas_place place) {
+    for (size_t key = 0; key < KERNEL_KEY_COUNT; key++) {
+        const bool suits =
+            key == NAME || key == STREAM || key == LAUNCH_US || key == AFTER || key >= COPY;
+        if (!suits && ctas_strict_has(members, key)) {
+            ctas_json_fail(json, place, "a copy cannot have \"%s\"", KERNEL_KEYS[key]);
+        }
+    }
+    if (!ctas_strict_has(members, COPY_BYTES))
+        ctas_json_fail(json, place, "the copy needs \"bytes\"");
+}
+
+static void add_entry(file_reader *reader, kernel_draft *draft, entry_kind kind) {
+    ctas_source *source = reader->source;
+    ctas_kernel *entry = &draft->kernel;
+    if (!entry->name) {
+        char name[32];
+        snprintf(name, sizeof name, "%s%zu", kind == OF_COPIES ? "copy" : "kernel",
+                 reader->counts[kind]);
+        entry->name = ctas_source_keep(source, name, strlen(name));
+    }
+    const size_t position = (kind == OF_COPIES ? source->copies : source->kernels)->count;
+    const bool added = kind == OF_COPIES
+                           ? ctas_source_add_copy(source, entry, draft->direction, draft->bytes)
+                           : ctas_source_add(source, entry) != NULL;
+    if (!added) return;
+    reader->counts[kind]++;
+    if (ctas_strict_has(&draft->members, NAME))
+        add_namesake(reader, namesakes_of(reader, draft->name_number, kind), (uint32_t)position);
+}
+
+static void read_entry(file_reader *reader) {
     ctas_json *json = reader->json;
     const ctas_place place = json->token.place;
     kernel_draft draft = {
@@ -390,11 +447,12 @@ static void read_kernel(file_reader *reader) {
     };
     ctas_strict_type(json, "a kernel", CTAS_JSON_OBJECT);
     while (ctas_json_more(json)) read_field(reader, &draft);
-    complete(reader, &draft, place);
-    const uint32_t position = (uint32_t)reader->source->kernels->count;
-    if (!ctas_source_add(reader->source, &draft.kernel)) return;
-    reader->kernel_count++;
-    if (ctas_strict_has(&draft.members, NAME)) add_namesake(reader, draft.name_number, position);
+    const entry_kind kind = ctas_strict_has(&draft.members, COPY) ? OF_COPIES : OF_KERNELS;
+    if (kind == OF_COPIES)
+        complete_copy(json, &draft.members, place);
+    else
+        complete(reader, &draft, place);
+    add_entry(reader, &draft, kind);
 }
 
 bool ctas_workload_file_claims(const ctas_json *json) {
@@ -413,10 +471,10 @@ void ctas_workload_file_read(ctas_source *source) {
         if (ctas_strict_member(json, &members) == VERSION) {
             ctas_strict_version(json);
         } else if (ctas_strict_type(json, "kernels", CTAS_JSON_ARRAY)) {
-            while (ctas_json_more(json)) read_kernel(&reader);
+            while (ctas_json_more(json)) read_entry(&reader);
         }
     } while (ctas_json_more(json));
-    if (reader.kernel_count == 0) {
+    if (reader.counts[OF_KERNELS] == 0) {
         ctas_json_fail(json, json->token.place, "the workload has no kernels");
     }
     ctas_vector_free(&reader.by_name);

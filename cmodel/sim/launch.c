@@ -30,15 +30,16 @@ static double mean_cta_time(const ctas_sim *sim, const ctas_kernel *kernel, uint
 
 /* How long before a kernel's end the next in its stream may have to be launched. */
 static ctas_cycle notice_for_next(const ctas_sim *sim, uint32_t position) {
-    const size_t next = sim->streams.entries[position].next_in_stream;
-    const double gap_us = next != 0 ? ctas_workload_kernel(sim->workload, next)->gap_us : 0;
+    const ctas_kernel *next =
+        ctas_workload_kernel(sim->workload, sim->streams.entries[position].next_in_stream);
+    const double gap_us = next != NULL ? next->gap_us : 0;
     return ctas_cycles(CTAS_LAUNCH_TO_OFFER - gap_us * sim->settings->gpu.clock_mhz);
 }
 
 ctas_status ctas_sim_launch(ctas_sim *sim) {
     const ctas_gpu *gpu = &sim->settings->gpu;
-    const ctas_cycle ready = ctas_streams_next(&sim->streams);
-    const uint32_t position = ctas_streams_take(&sim->streams);
+    const ctas_cycle ready = ctas_streams_next(&sim->streams, &sim->streams.kernels);
+    const uint32_t position = ctas_streams_take(&sim->streams, &sim->streams.kernels);
     const ctas_kernel *kernel = ctas_workload_kernel(sim->workload, position);
     ctas_occupancy occupancy;
     const ctas_status status = ctas_host_admit(gpu, kernel, &occupancy, sim->error);

@@ -1,9 +1,11 @@
 /* The event loop. The dispatcher is clocked in every cycle in which it is not quiet or has input.
  */
+#define _DEFAULT_SOURCE /* NOLINT: for MAP_ANONYMOUS */
 #include "sim/sms.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* A dispatcher that stays awake this long without input is going round in circles. */
 enum { MOST_RESTLESS_CYCLES = 100000 };
@@ -88,7 +90,8 @@ static ctas_cycle next_work(const ctas_sim *sim) {
 
 static ctas_cycle next_side_event(const ctas_sim *sim) {
     if (sim->stale_turns != 0) return 0;
-    return ctas_earlier(ctas_earlier(sim->traced.next, next_work(sim)), ctas_sim_next_launch(sim));
+    const ctas_cycle host = ctas_earlier(sim->streams.copies_due, ctas_sim_next_launch(sim));
+    return ctas_earlier(ctas_earlier(sim->traced.next, next_work(sim)), host);
 }
 
 /* All that is no start or retire of a CTA. */
@@ -96,6 +99,7 @@ static ctas_status drive_side_inputs(ctas_sim *sim) {
     ctas_status status = CTAS_OK;
     if (sim->traced.next <= sim->now) status = settle_traced(sim);
     if (status == CTAS_OK && next_work(sim) <= sim->now) status = advance_work(sim);
+    if (sim->streams.copies_due <= sim->now) ctas_copies_advance(&sim->copies, sim->now);
     if (status == CTAS_OK && ctas_sim_next_launch(sim) <= sim->now) status = ctas_sim_launch(sim);
     if (sim->stale_turns != 0) ctas_sim_write_turn(sim);
     sim->side_event = next_side_event(sim);
@@ -232,28 +236,43 @@ static ctas_status simulate(ctas_sim *sim, ctas_result *result) {
     if (status != CTAS_OK) return status;
     if (!ctas_streams_open(&sim->streams, sim->workload, settings, sim->now + CTAS_LAUNCH_TO_OFFER))
         return ctas_fail(sim->error, CTAS_FAILED, "out of memory");
+    sim->copies = (ctas_copies){.gpu = gpu, .streams = &sim->streams, .tally = &sim->tally};
     status = loop(sim);
     result->cycles = sim->clocked;
-    if (status == CTAS_OK) ctas_tally_finish(&sim->tally);
-    return status;
+    if (status != CTAS_OK) return status;
+    ctas_copies_advance(&sim->copies, CTAS_NEVER); /* those that outlast the kernels */
+    if (sim->tally.copies < result->copy_count) return ctas_sim_too_long(sim);
+    ctas_tally_finish(&sim->tally);
+    return CTAS_OK;
 }
 
-static ctas_result *new_result(size_t kernels, size_t sms) {
+static ctas_result *new_result(size_t kernels, size_t copies, size_t sms) {
     ctas_result *result = malloc(sizeof *result);
     if (result == NULL) return NULL;
     *result = (ctas_result){.kernel_count = kernels,
                             .kernels = calloc(kernels, sizeof *result->kernels),
                             .sm_count = sms,
-                            .sms = calloc(sms, sizeof *result->sms)};
-    if (result->kernels != NULL && result->sms != NULL) return result;
+                            .sms = calloc(sms, sizeof *result->sms),
+                            .copy_count = copies,
+                            .copies = calloc(copies + 1, sizeof *result->copies)};
+    if (result->kernels != NULL && result->copies != NULL && result->sms != NULL) return result;
     ctas_result_free(result);
     return NULL;
+}
+
+/* Zeros, of which a run touches little. calloc would clear all the megabytes for every later run of
+   a process, which takes far longer than a small run does. */
+static ctas_sim *new_sim(void) {
+    void *pages =
+        mmap(NULL, sizeof(ctas_sim), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages != MAP_FAILED ? pages : NULL;
 }
 
 void ctas_result_free(ctas_result *result) {
     if (result == NULL) return;
     free(result->kernels);
     free(result->sms);
+    free(result->copies);
     free(result);
 }
 
@@ -262,8 +281,9 @@ ctas_status ctas_run(const ctas_workload *workload, const ctas_settings *setting
     *result = NULL;
     if (ctas_workload_size(workload) == 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "the workload has no kernels");
-    ctas_result *made = new_result(ctas_workload_size(workload), settings->gpu.sms);
-    ctas_sim *sim = made != NULL ? calloc(1, sizeof *sim) : NULL;
+    ctas_result *made =
+        new_result(ctas_workload_size(workload), ctas_workload_copies(workload), settings->gpu.sms);
+    ctas_sim *sim = made != NULL ? new_sim() : NULL;
     if (sim == NULL) {
         ctas_result_free(made);
         return ctas_fail(error, CTAS_FAILED, "out of memory");
@@ -277,7 +297,7 @@ ctas_status ctas_run(const ctas_workload *workload, const ctas_settings *setting
     if (sim->dispatcher != sim->hooks.dispatcher) sim->dispatcher->close(sim->dispatcher);
     ctas_checker_close(sim->checker);
     ctas_streams_close(&sim->streams);
-    free(sim);
+    munmap(sim, sizeof *sim);
     if (status == CTAS_OK)
         *result = made;
     else

@@ -3,6 +3,7 @@
 #ifndef CTAS_SIM_SIM_H
 #define CTAS_SIM_SIM_H
 
+#include "sim/copies.h"
 #include "sim/host.h"
 #include "sim/progress.h"
 #include "sim/retires.h"
@@ -66,14 +67,15 @@ typedef struct {
     ctas_progress progress;
     ctas_tally tally;
     ctas_traced traced;
+    ctas_copies copies;
 } ctas_sim;
 
 enum { CTAS_ISSUE_BITS = 12 };
 
 /* The cycle in which the next kernel can be launched, as far as is known. */
 static inline ctas_cycle ctas_sim_next_launch(const ctas_sim *sim) {
-    if (sim->free_ids == 0 || sim->streams.heap_count == 0) return CTAS_NEVER;
-    const ctas_cycle ready = ctas_streams_next(&sim->streams);
+    if (sim->free_ids == 0 || sim->streams.kernels.count == 0) return CTAS_NEVER;
+    const ctas_cycle ready = ctas_streams_next(&sim->streams, &sim->streams.kernels);
     if (ready == CTAS_NEVER) return ready;
     return ctas_later(ready, CTAS_LAUNCH_TO_OFFER) - CTAS_LAUNCH_TO_OFFER;
 }

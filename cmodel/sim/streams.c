@@ -3,77 +3,133 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* What kernels and copies have in common. */
+typedef struct {
+    uint32_t stream;
+    double launch_us;
+    size_t after_count, after_copy_count;
+    const uint32_t *after, *after_copies;
+} step_view;
+
+#define VIEW_OF(it)                                                                                \
+    (step_view) {                                                                                  \
+        (it)->stream, (it)->launch_us, (it)->after_count, (it)->after_copy_count, (it)->after,     \
+            (it)->after_copies                                                                     \
+    }
+
+static const ctas_copy *copy_of(const ctas_streams *s, size_t step) {
+    return ctas_workload_copy(s->workload, step - s->kernel_count);
+}
+
+static step_view view_of(const ctas_streams *s, size_t step) {
+    if (step < s->kernel_count) {
+        const ctas_kernel *kernel = ctas_workload_kernel(s->workload, step);
+        return VIEW_OF(kernel);
+    }
+    const ctas_copy *copy = copy_of(s, step);
+    return VIEW_OF(copy);
+}
+
+static size_t awaited_count(const step_view *view) {
+    return view->after_count + view->after_copy_count;
+}
+
+static ctas_stream_entry *awaited(const ctas_streams *s, const step_view *view, size_t index) {
+    if (index < view->after_count) return &s->entries[view->after[index]];
+    return &s->entries[s->kernel_count + view->after_copies[index - view->after_count]];
+}
+
 static bool sooner(const ctas_streams *s, uint32_t a, uint32_t b) {
     const ctas_cycle ready_a = s->entries[a].ready, ready_b = s->entries[b].ready;
     return ready_a != ready_b ? ready_a < ready_b : a < b;
 }
 
-static void release(ctas_streams *s, uint32_t position) {
-    size_t hole = s->heap_count++;
-    for (; hole > 0 && sooner(s, position, s->heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        s->heap[hole] = s->heap[(hole - 1) / 2];
-    s->heap[hole] = position;
+static void release(ctas_streams *s, uint32_t step) {
+    ctas_step_heap *heap = &s->kernels;
+    if (step >= s->kernel_count) {
+        heap = &s->copies[copy_of(s, step)->direction];
+        s->copies_due = ctas_earlier(s->copies_due, s->entries[step].ready);
+    }
+    size_t hole = heap->count++;
+    for (; hole > 0 && sooner(s, step, heap->steps[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap->steps[hole] = heap->steps[(hole - 1) / 2];
+    heap->steps[hole] = step;
 }
 
-uint32_t ctas_streams_take(ctas_streams *s) {
-    const uint32_t first = s->heap[0], last = s->heap[--s->heap_count];
+uint32_t ctas_streams_take(const ctas_streams *s, ctas_step_heap *heap) {
+    uint32_t *steps = heap->steps;
+    const uint32_t first = steps[0], last = steps[--heap->count];
     size_t hole = 0;
-    for (size_t child; (child = 2 * hole + 1) < s->heap_count; hole = child) {
-        child += child + 1 < s->heap_count && sooner(s, s->heap[child + 1], s->heap[child]);
-        if (sooner(s, last, s->heap[child])) break;
-        s->heap[hole] = s->heap[child];
+    for (size_t child; (child = 2 * hole + 1) < heap->count; hole = child) {
+        child += child + 1 < heap->count && sooner(s, steps[child + 1], steps[child]);
+        if (sooner(s, last, steps[child])) break;
+        steps[hole] = steps[child];
     }
-    s->heap[hole] = last;
+    steps[hole] = last;
     return first;
 }
 
+/* Visits the steps in file order. */
 static bool link_streams(ctas_streams *s) {
-    size_t *following = calloc(ctas_workload_streams(s->workload), sizeof *following);
-    if (following == NULL) return false;
-    for (size_t k = ctas_workload_size(s->workload); k-- > 0;) {
-        size_t *next = &following[ctas_workload_kernel(s->workload, k)->stream];
-        s->entries[k].next_in_stream = *next;
-        if (*next != 0) s->entries[*next].waits++;
-        *next = k;
+    ctas_stream_entry **latest =
+        calloc(ctas_workload_streams(s->workload), sizeof(ctas_stream_entry *));
+    if (latest == NULL) return false;
+    for (size_t kernel = 0, copy = s->kernel_count;
+         kernel < s->kernel_count || copy < s->step_count;) {
+        const bool is_copy = copy < s->step_count && copy_of(s, copy)->kernels_before == kernel;
+        const size_t step = is_copy ? copy++ : kernel++;
+        ctas_stream_entry **before = &latest[view_of(s, step).stream];
+        s->entries[step].next_in_stream = CTAS_NO_STEP;
+        if (*before != NULL) {
+            (*before)->next_in_stream = step;
+            s->entries[step].waits++;
+        }
+        *before = &s->entries[step];
     }
-    free(following);
+    free((void *)latest);
     return true;
 }
 
 /* Turns the `after` lists around, by a counting sort. */
 static bool link_waiters(ctas_streams *s) {
-    const size_t count = ctas_workload_size(s->workload);
+    const size_t count = s->step_count;
     for (size_t k = 0; k < count; k++) {
-        const ctas_kernel *kernel = ctas_workload_kernel(s->workload, k);
-        s->entries[k].waits += kernel->after_count;
-        for (size_t i = 0; i < kernel->after_count; i++)
-            s->entries[kernel->after[i]].first_waiter++;
+        const step_view view = view_of(s, k);
+        s->entries[k].waits += awaited_count(&view);
+        for (size_t i = 0; i < awaited_count(&view); i++) awaited(s, &view, i)->first_waiter++;
     }
     for (size_t k = 0; k < count; k++) s->entries[k + 1].first_waiter += s->entries[k].first_waiter;
     s->waiters = calloc(s->entries[count].first_waiter + 1, sizeof *s->waiters);
     if (s->waiters == NULL) return false;
     for (size_t k = 0; k < count; k++) {
-        const ctas_kernel *kernel = ctas_workload_kernel(s->workload, k);
-        for (size_t i = 0; i < kernel->after_count; i++)
-            s->waiters[--s->entries[kernel->after[i]].first_waiter] = (uint32_t)k;
+        const step_view view = view_of(s, k);
+        for (size_t i = 0; i < awaited_count(&view); i++)
+            s->waiters[--awaited(s, &view, i)->first_waiter] = (uint32_t)k;
     }
     return true;
 }
 
 bool ctas_streams_open(ctas_streams *s, const ctas_workload *workload,
                        const ctas_settings *settings, ctas_cycle zero) {
-    const size_t count = ctas_workload_size(workload);
+    const size_t kernels = ctas_workload_size(workload), copies = ctas_workload_copies(workload);
     *s = (ctas_streams){.workload = workload,
+                        .kernel_count = kernels,
+                        .step_count = kernels + copies,
                         .cycles_per_us = settings->gpu.clock_mhz,
                         .latency_us = settings->gpu.stream_ns / 1000,
+                        .handoff_us = settings->gpu.copy_handoff_ns / 1000,
                         .max_gap_us =
                             settings->max_gap_us > 0 ? (double)settings->max_gap_us : INFINITY,
-                        .entries = calloc(count + 1, sizeof *s->entries),
-                        .heap = calloc(count, sizeof *s->heap)};
-    if (s->entries == NULL || s->heap == NULL || !link_streams(s) || !link_waiters(s)) return false;
-    for (uint32_t k = 0; k < count; k++) {
-        const double launch_us = ctas_workload_kernel(workload, k)->launch_us;
-        s->entries[k].ready = ctas_cycles((double)zero + launch_us * s->cycles_per_us);
+                        .entries = calloc(kernels + copies + 1, sizeof *s->entries),
+                        .kernels.steps = calloc(kernels + 2 * copies, sizeof(uint32_t)),
+                        .copies_due = CTAS_NEVER};
+    if (s->entries == NULL || s->kernels.steps == NULL || !link_streams(s) || !link_waiters(s))
+        return false;
+    s->copies[CTAS_TO_DEVICE].steps = s->kernels.steps + kernels;
+    s->copies[CTAS_TO_HOST].steps = s->kernels.steps + kernels + copies;
+    for (uint32_t k = 0; k < s->step_count; k++) {
+        s->entries[k].ready =
+            ctas_cycles((double)zero + view_of(s, k).launch_us * s->cycles_per_us);
         if (s->entries[k].waits == 0) release(s, k);
     }
     return true;
@@ -82,25 +138,38 @@ bool ctas_streams_open(ctas_streams *s, const ctas_workload *workload,
 void ctas_streams_close(ctas_streams *s) {
     free(s->entries);
     free(s->waiters);
-    free(s->heap);
+    free(s->kernels.steps);
 }
 
-static void satisfy(ctas_streams *s, size_t position, ctas_cycle end, double delay_us) {
-    ctas_stream_entry *entry = &s->entries[position];
+static void satisfy(ctas_streams *s, size_t step, ctas_cycle end, double delay_us) {
+    ctas_stream_entry *entry = &s->entries[step];
     entry->ready = ctas_later(entry->ready, ctas_cycles((double)end + delay_us * s->cycles_per_us));
-    if (--entry->waits == 0) release(s, (uint32_t)position);
+    if (--entry->waits == 0) release(s, (uint32_t)step);
 }
 
-void ctas_streams_ended(ctas_streams *s, uint32_t position, ctas_cycle end) {
-    const ctas_stream_entry *entry = &s->entries[position];
+static double latency_us(const ctas_streams *s, size_t from, size_t to) {
+    return from < s->kernel_count && to < s->kernel_count ? s->latency_us : s->handoff_us;
+}
+
+/* Between neighbours in a stream. An engine goes straight on to a copy in the same direction. */
+static double stream_gap_us(const ctas_streams *s, size_t from, size_t to) {
+    if (from >= s->kernel_count && to >= s->kernel_count &&
+        copy_of(s, from)->direction == copy_of(s, to)->direction)
+        return 0;
+    const ctas_kernel *kernel = ctas_workload_kernel(s->workload, to);
+    if (kernel == NULL || !kernel->has_gap) return latency_us(s, from, to);
+    return kernel->recorded_us >= 0 ? fmin(kernel->gap_us, s->max_gap_us) : kernel->gap_us;
+}
+
+void ctas_streams_ended(ctas_streams *s, uint32_t step, ctas_cycle end) {
+    const ctas_stream_entry *entry = &s->entries[step];
     for (size_t i = entry->first_waiter; i < entry[1].first_waiter; i++)
-        satisfy(s, s->waiters[i], end, s->latency_us);
-    if (entry->next_in_stream == 0) return;
+        satisfy(s, s->waiters[i], end, latency_us(s, step, s->waiters[i]));
+    const size_t next = entry->next_in_stream;
+    if (next == CTAS_NO_STEP) return;
 
     /* A kernel that overlapped the one before it may also have ended before it. */
     const ctas_cycle stream_end = ctas_later(end, entry->stream_end);
-    const ctas_kernel *next = ctas_workload_kernel(s->workload, entry->next_in_stream);
-    s->entries[entry->next_in_stream].stream_end = stream_end;
-    const double gap_us = next->recorded_us >= 0 ? fmin(next->gap_us, s->max_gap_us) : next->gap_us;
-    satisfy(s, entry->next_in_stream, stream_end, next->has_gap ? gap_us : s->latency_us);
+    s->entries[next].stream_end = stream_end;
+    satisfy(s, next, stream_end, stream_gap_us(s, step, next));
 }

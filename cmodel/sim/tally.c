@@ -19,6 +19,25 @@ void ctas_tally_kernel_end(ctas_tally *t, uint32_t position, ctas_cycle end) {
     t->result->kernels[position].end_us = ctas_tally_us(t, end);
 }
 
+/* The origin may not be known yet, so the result holds cycles until the run ends. */
+void ctas_tally_copy(ctas_tally *t, size_t position, ctas_cycle ready, ctas_cycle start,
+                     ctas_cycle end) {
+    t->first_copy_start = t->copies++ == 0 ? start : ctas_earlier(t->first_copy_start, start);
+    t->last_copy_end = ctas_later(t->last_copy_end, end);
+    t->result->copies[position] = (ctas_copy_result){(double)ready, (double)start, (double)end};
+}
+
+/* Returns the cycles for which copies ran before the first CTA and after the last. */
+static ctas_cycle finish_copies(const ctas_tally *t) {
+    if (t->copies == 0) return 0;
+    for (ctas_copy_result *copy = t->result->copies; copy < t->result->copies + t->copies; copy++)
+        *copy = (ctas_copy_result){ctas_tally_us(t, (ctas_cycle)copy->ready_us),
+                                   ctas_tally_us(t, (ctas_cycle)copy->start_us),
+                                   ctas_tally_us(t, (ctas_cycle)copy->end_us)};
+    return t->origin - ctas_earlier(t->origin, t->first_copy_start) +
+           ctas_later(t->last_end, t->last_copy_end) - t->last_end;
+}
+
 /* Gives `cycles`, or as many of them as are left. */
 static double allot_us(const ctas_tally *t, ctas_cycle *left, ctas_cycle cycles) {
     cycles = ctas_earlier(cycles, *left);
@@ -28,8 +47,9 @@ static double allot_us(const ctas_tally *t, ctas_cycle *left, ctas_cycle cycles)
 
 void ctas_tally_finish(ctas_tally *t) {
     ctas_result *result = t->result;
-    const ctas_cycle makespan = t->last_end - t->origin;
-    result->makespan_us = ctas_tally_us(t, t->last_end);
+    const ctas_cycle only_copies = finish_copies(t);
+    const ctas_cycle makespan = t->last_end - t->origin + only_copies;
+    result->makespan_us = (double)makespan / t->gpu->clock_mhz;
     if (makespan > 0)
         result->occupancy = t->warp_cycles / (double)makespan / t->gpu->sms / t->gpu->warps_per_sm;
     for (size_t s = 0; s < result->sm_count; s++)
@@ -39,7 +59,7 @@ void ctas_tally_finish(ctas_tally *t) {
     /* The dispatcher runs a few cycles ahead of the SMs, so a part can reach into a gap. */
     ctas_cycle left = makespan;
     ctas_dispatch_time *time = &result->time;
-    time->gaps_us = allot_us(t, &left, t->gaps);
+    time->gaps_us = allot_us(t, &left, t->gaps + only_copies);
     time->issuing_us = allot_us(t, &left, t->why[CTAS_WHY_DECIDED] + t->why[CTAS_WHY_BACKPRESSURE]);
     time->throttle_us = allot_us(t, &left, t->why[CTAS_WHY_THROTTLE]);
     time->credits_us = allot_us(t, &left, t->why[CTAS_WHY_CREDITS]);

@@ -24,6 +24,8 @@ typedef struct {
     ctas_cycle why[CTAS_WHY_CREDITS + 1];
     double warp_cycles;
     ctas_sm_tally sms[CTAS_MAX_SMS];
+    size_t copies; /* that have ended */
+    ctas_cycle first_copy_start, last_copy_end;
 } ctas_tally;
 
 static inline double ctas_tally_us(const ctas_tally *tally, ctas_cycle cycle) {
@@ -44,6 +46,8 @@ static inline void ctas_tally_cta_end(ctas_tally *tally, uint32_t sm, ctas_cycle
 void ctas_tally_kernel_start(ctas_tally *tally, uint32_t position, ctas_cycle ready,
                              ctas_cycle now);
 void ctas_tally_kernel_end(ctas_tally *tally, uint32_t position, ctas_cycle end);
+void ctas_tally_copy(ctas_tally *tally, size_t position, ctas_cycle ready, ctas_cycle start,
+                     ctas_cycle end);
 void ctas_tally_finish(ctas_tally *tally);
 
 #endif

@@ -10,6 +10,11 @@ double cli_report_span_us(const cli_report *report, int source) {
         start = fmin(start, report->result->kernels[k].start_us);
         end = fmax(end, report->result->kernels[k].end_us);
     }
+    for (size_t c = 0; c < report->result->copy_count; c++) {
+        if (ctas_workload_copy(report->job->workload, c)->source != (uint32_t)source) continue;
+        start = fmin(start, report->result->copies[c].start_us);
+        end = fmax(end, report->result->copies[c].end_us);
+    }
     return end - start;
 }
 
@@ -28,6 +33,25 @@ static void put_kernels(yajl_gen json, const cli_report *report) {
         cli_json_whole(json, "ctas_per_sm", run->ctas_per_sm);
         cli_json_text(json, "limited_by", run->limited_by);
         if (kernel->recorded_us >= 0) cli_json_real(json, "recorded_us", kernel->recorded_us);
+        yajl_gen_map_close(json);
+    }
+    yajl_gen_array_close(json);
+}
+
+static void put_copies(yajl_gen json, const cli_report *report) {
+    if (report->result->copy_count == 0) return;
+    cli_json_array(json, "copies");
+    for (size_t c = 0; c < report->result->copy_count; c++) {
+        const ctas_copy *copy = ctas_workload_copy(report->job->workload, c);
+        const ctas_copy_result *run = &report->result->copies[c];
+        cli_json_object(json, NULL);
+        cli_json_text(json, "name", copy->name);
+        cli_json_whole(json, "workload", copy->source);
+        cli_json_text(json, "copy", copy->direction == CTAS_TO_HOST ? "to_host" : "to_device");
+        cli_json_whole(json, "bytes", copy->bytes);
+        cli_json_real(json, "ready_us", run->ready_us);
+        cli_json_real(json, "start_us", run->start_us);
+        cli_json_real(json, "end_us", run->end_us);
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
@@ -90,6 +114,7 @@ ctas_status cli_report_json(const cli_report *report, ctas_error *error) {
     put_workloads(json, report);
     cli_sharing_put(json, report->sharing);
     put_kernels(json, report);
+    put_copies(json, report);
     put_chip(json, report->result);
     cli_json_object(json, "settings");
     ctas_setting setting;

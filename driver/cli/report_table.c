@@ -158,6 +158,25 @@ static void print_dispatch_time(const ctas_result *result) {
     }
 }
 
+static void print_copies(const cli_report *report, ctas_direction direction) {
+    const ctas_result *result = report->result;
+    size_t count = 0;
+    double bytes = 0, busy_us = 0, start = INFINITY, end = -INFINITY;
+    for (size_t c = 0; c < result->copy_count; c++) {
+        const ctas_copy *copy = ctas_workload_copy(report->job->workload, c);
+        if (copy->direction != direction) continue;
+        count++;
+        bytes += (double)copy->bytes;
+        busy_us += result->copies[c].end_us - result->copies[c].start_us;
+        start = fmin(start, result->copies[c].start_us);
+        end = fmax(end, result->copies[c].end_us);
+    }
+    if (count == 0) return;
+    printf("%-11s %.1f MB in %zu cop%s from %.1f to %.1f us, busy %.0f%% of the time\n",
+           direction == CTAS_TO_HOST ? "to host" : "to device", bytes / 1e6, count,
+           count == 1 ? "y" : "ies", start, end, percent_of_run(result, busy_us));
+}
+
 static void print_workloads(const cli_report *report) {
     for (int w = 0; w < report->path_count; w++) {
         const double recorded = ctas_workload_recorded_span_us(report->job->workload, (size_t)w);
@@ -199,6 +218,8 @@ ctas_status cli_report_table(const cli_report *report, bool every_kernel, ctas_e
     printf("\nmakespan    %.1f us for %" PRIu64 " CTAs in %zu launch%s\n", result->makespan_us,
            result->ctas, result->kernel_count, result->kernel_count == 1 ? "" : "es");
     print_workloads(report);
+    print_copies(report, CTAS_TO_DEVICE);
+    print_copies(report, CTAS_TO_HOST);
     print_balance(result);
     print_dispatch_time(result);
     if (report->lockstep)

@@ -20,6 +20,11 @@ static double time_us(const cli_job *job, const ctas_workload *workload, const c
         ready = fmin(ready, result->kernels[k].ready_us);
         end = fmax(end, result->kernels[k].end_us);
     }
+    for (size_t c = 0; c < result->copy_count; c++) {
+        if (ctas_workload_copy(workload, c)->source != (uint32_t)source) continue;
+        ready = fmin(ready, result->copies[c].ready_us);
+        end = fmax(end, result->copies[c].end_us);
+    }
     return fmax(end - ready, 1 / ctas_settings_gpu(job->settings)->clock_mhz);
 }
 

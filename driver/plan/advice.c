@@ -210,6 +210,11 @@ ctas_status plan_advise(plan_advice *advice, const ctas_workload *workload, cons
     const size_t count = ctas_workload_size(workload);
     *advice = (plan_advice){0};
     if (count == 0) return ctas_fail(error, CTAS_BAD_INPUT, "the workload has no kernels");
+    const ctas_copy *copy = ctas_workload_copy(workload, 0);
+    if (copy != NULL)
+        return ctas_fail(error, CTAS_BAD_INPUT,
+                         "%s:%llu: a plan cannot hold copies; `ctas run` simulates them",
+                         copy->file, (unsigned long long)copy->line);
     advice->kernels = calloc(count, sizeof *advice->kernels);
     if (advice->kernels == NULL) return plan_no_memory(error);
     ctas_status status = describe(advice, workload, gpu, intensities, error);

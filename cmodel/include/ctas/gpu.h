@@ -90,6 +90,13 @@ typedef struct {
         dram_wait_ns;    /* that a trip waits at a queue that is half busy */
     double oldest_first; /* how many times less the oldest warps on an SM wait for it */
 
+    /* Copies between pinned host memory and the GPU. */
+    uint32_t copy_engines;  /* 2 serve a direction each; 1 serves both in turn */
+    double host_gbps;       /* of the link to the host, one way */
+    double host_both_gbps;  /* the sum of both ways at once */
+    double copy_setup_ns;   /* for which a copy holds its engine before bytes move */
+    double copy_handoff_ns; /* in place of `stream_ns`, between a copy and work on another engine */
+
     uint32_t profile_count;
     ctas_profile profiles[CTAS_GPU_MAX_PROFILES];
 } ctas_gpu;

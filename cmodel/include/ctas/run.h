@@ -29,6 +29,13 @@ typedef struct {
     const char *limited_by; /* as in ctas_occupancy, or "persistent" */
 } ctas_kernel_result;
 
+/* Likewise, so a copy before the first CTA has negative times. */
+typedef struct {
+    double ready_us;
+    double start_us; /* when its engine took it */
+    double end_us;
+} ctas_copy_result;
+
 typedef struct {
     uint64_t ctas;
     double busy_us; /* holding at least one CTA */
@@ -45,7 +52,7 @@ typedef struct {
 } ctas_dispatch_time;
 
 typedef struct {
-    double makespan_us;
+    double makespan_us; /* from the first start of a CTA or copy to the last end */
     uint64_t ctas;
     uint64_t cycles;        /* that were clocked rather than skipped */
     uint64_t late_launches; /* kernels that had to wait for a free kernel id */
@@ -55,6 +62,8 @@ typedef struct {
     ctas_kernel_result *kernels; /* by position in the workload */
     size_t sm_count;
     ctas_sm_result *sms;
+    size_t copy_count;
+    ctas_copy_result *copies; /* by position among the copies */
 } ctas_result;
 
 /* CTAS_BAD_INPUT if a kernel can never fit. CTAS_FAILED, naming the cycle, if the run is stuck,

@@ -1,4 +1,4 @@
-/* Kernel launches to run, read from workload files and profiler traces (docs/formats.md). */
+/* Kernels and copies to run, read from workload files and profiler traces (docs/formats.md). */
 #ifndef CTAS_WORKLOAD_H
 #define CTAS_WORKLOAD_H
 
@@ -37,6 +37,8 @@ typedef struct {
     double gap_us; /* from the end of the stream's previous work; negative if they overlap */
     size_t after_count;
     const uint32_t *after; /* positions of earlier kernels */
+    size_t after_copy_count;
+    const uint32_t *after_copies; /* positions among the copies */
 
     size_t cta_us_count;  /* 0 if `work` or `profile` applies */
     const double *cta_us; /* cycled by CTA index */
@@ -46,6 +48,26 @@ typedef struct {
 
     double recorded_us; /* how long it took in a trace; negative if it is not from one */
 } ctas_kernel;
+
+typedef enum { CTAS_TO_DEVICE, CTAS_TO_HOST } ctas_direction;
+
+/* A copy between pinned host memory and the GPU. The members that a kernel has mean the same. */
+typedef struct {
+    const char *name;
+    const char *file;
+    uint64_t line;
+    uint32_t source;
+
+    ctas_direction direction;
+    uint64_t bytes;
+    size_t kernels_before; /* in the workload, which places it in its stream */
+
+    uint32_t stream;
+    uint64_t stream_id;
+    double launch_us;
+    size_t after_count, after_copy_count;
+    const uint32_t *after, *after_copies;
+} ctas_copy;
 
 typedef struct ctas_workload ctas_workload;
 
@@ -64,15 +86,17 @@ ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const 
 ctas_status ctas_workload_parse(ctas_workload *workload, const char *name, const char *text,
                                 const ctas_gpu *assumed, ctas_error *error);
 
-/* The kernels of read number `source`, as if nothing else had been read, and without the notes.
+/* What came with read number `source`, as if nothing else had been read, and without the notes.
    Free it before `whole`. NULL without memory, or if there was no such read. */
 ctas_workload *ctas_workload_part(const ctas_workload *whole, size_t source);
 
-size_t ctas_workload_size(const ctas_workload *workload);
+size_t ctas_workload_size(const ctas_workload *workload); /* kernels */
+size_t ctas_workload_copies(const ctas_workload *workload);
 size_t ctas_workload_streams(const ctas_workload *workload);
 
 /* Valid until the next read. */
 const ctas_kernel *ctas_workload_kernel(const ctas_workload *workload, size_t position);
+const ctas_copy *ctas_workload_copy(const ctas_workload *workload, size_t position);
 
 /* The GPU of the first trace that names one, or NULL. */
 const ctas_gpu *ctas_workload_gpu(const ctas_workload *workload);
