@@ -19,15 +19,23 @@ $(BUILD)/kernels/%.o: kernels/%.cu
 	@mkdir -p $(@D)
 	$(NVCC) $(SUITE_FLAGS) $(if $(WERROR),-Werror all-warnings) -MMD -MP -c $< -o $@
 
-$(BUILD)/libctas_suite.so: $(call objects,kernels/instruments.cu $(wildcard kernels/suite/*.cu))
-	$(NVCC) -shared -cudart static -Wno-deprecated-gpu-targets $^ -o $@
+# The suite has its own, hidden copy of the buffers and the texture pool, which need no other library.
+$(BUILD)/kernels/memory.a: $(call objects,cmodel/base/error driver/gpu/cuda_calls driver/gpu/device \
+                             $(addprefix driver/runtime/,buffer ranges uses textures texture_spec))
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/libctas_suite.so: $(call objects,kernels/instruments.cu $(wildcard kernels/suite/*.cu)) \
+                           $(BUILD)/kernels/memory.a
+	$(NVCC) -shared -cudart static -Wno-deprecated-gpu-targets -Xlinker --exclude-libs=memory.a $^ -o $@
 endif
 
 # The tests run the host side against stand-ins for the NVIDIA driver and the suite.
 $(BUILD)/ctas_tests: | $(BUILD)/fake_cuda/libcuda.so.1 $(BUILD)/fake_cuda/libctas_suite.so
 
 $(BUILD)/fake_cuda/libcuda.so.1: tests/fake_cuda/fake_cuda.cpp
-$(BUILD)/fake_cuda/libctas_suite.so: tests/fake_cuda/fake_kernels.cpp
+$(BUILD)/fake_cuda/libctas_suite.so: tests/fake_cuda/fake_kernels.cpp tests/fake_cuda/fake_transfer.cpp
 $(BUILD)/fake_cuda/libcuda.so.1 $(BUILD)/fake_cuda/libctas_suite.so:
 	@mkdir -p $(@D)
-	$(CXX) $(TEST_FLAGS) $(CXXFLAGS) $(LDFLAGS) -MMD -MP -shared -fPIC $(filter %.cpp,$^) -o $@
+	$(CXX) $(TEST_FLAGS) $(CXXFLAGS) $(LDFLAGS) -MMD -MP -shared -fPIC -Wl,-soname,$(@F) \
+	    $(filter %.cpp,$^) -o $@

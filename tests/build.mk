@@ -21,7 +21,7 @@ run-tests: all $(BUILD)/ctas_tests
 test:
 	@.ci/install test
 	@echo "Building the tests..." >&2
-	+@$(SUBMAKE) run-tests test-icarus test-dpi test-dut test-systemc test-install
+	+@$(SUBMAKE) run-tests test-icarus test-dpi test-dut test-systemc test-install test-textures
 
 # The Verilated libraries are not sanitized, so both builds share them.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all

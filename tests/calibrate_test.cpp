@@ -134,7 +134,9 @@ TEST(Calibrate, AUsersKernelJoinsTheSuitesProfiles) {
     SKIP_WITHOUT_CMINPACK();
     const Capture capture;
     capture.keep_only("stencil", "mine");
+    Capture::write("copies.csv", "key,value,spread\nhost_gbps,24.5,0\n");
     ASSERT_EQ(run_ctas(capture.calibrate()).status, 0);
+    EXPECT_TRUE(contains(file_content(scratch_path("fitted.json")), "\"host_gbps\": 24.5,"));
     const std::string gpu = "--gpu " + scratch_path("fitted.json");
     EXPECT_NEAR(makespan(R"({"profile": "mine"})", gpu), 262, 15); // as measured
     EXPECT_GT(makespan(R"({"profile": "mine"}, {"profile": "triad"})", gpu), 550);

@@ -98,6 +98,8 @@ TEST_F(Capture, ProfilesEachKernelAloneThinAndBesideStressorsOnly) {
     const Outcome outcome = gpu("capture out");
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     expect_whole(out, false);
+    for (const char *row : {"host_gbps,40.00,", "host_both_gbps,80.00,", "copy_setup_ns,2999."})
+        EXPECT_TRUE(contains(file_content(out + "/copies.csv"), row));
 
     const ctas_gpu device = gpu_named(out + "/device.json");
     EXPECT_EQ(device.clock_mhz, 2000);

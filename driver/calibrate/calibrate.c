@@ -1,7 +1,9 @@
 #include "calibrate/sheet.h"
 #include "calibrate/stages.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static ctas_status read_dispatch(fitting *work, ctas_error *error) {
     ctas_gpu *gpu = work->gpu;
@@ -21,6 +23,22 @@ static ctas_status read_dispatch(fitting *work, ctas_error *error) {
     return sheet_close(&table);
 }
 
+/* Each row is a key of the GPU file. A capture without the file keeps its preset's link. */
+static ctas_status read_copies(fitting *work, ctas_error *error) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/copies.csv", work->folder);
+    if (access(path, F_OK) != 0) return CTAS_OK;
+    sheet table;
+    sheet_open(&table, work->folder, "copies.csv", error);
+    for (size_t row = 0; row < table.rows; row++) {
+        ctas_error cause;
+        const char *key = sheet_text(&table, row, "key");
+        if (ctas_gpu_set(work->gpu, key, sheet_text(&table, row, "value"), &cause) != CTAS_OK)
+            sheet_fail(&table, row, "%s", cause.message);
+    }
+    return sheet_close(&table);
+}
+
 ctas_status calibrate(calibration *fitted, const char *folder, ctas_error *error) {
     fitted->memory_error = 0;
     ctas_status status = captured_open(&fitted->capture, folder, "capture", error);
@@ -32,6 +50,7 @@ ctas_status calibrate(calibration *fitted, const char *folder, ctas_error *error
     work->gpu = &fitted->capture.gpu;
     status = minpack_open(&work->solver, error);
     if (status == CTAS_OK) status = read_dispatch(work, error);
+    if (status == CTAS_OK) status = read_copies(work, error);
     if (status == CTAS_OK) status = calibrate_memory(work, error);
     if (status == CTAS_OK) status = calibrate_kernels(work, error);
     minpack_close(&work->solver);

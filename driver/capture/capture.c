@@ -30,6 +30,7 @@ static ctas_status run_stages(capture_state *state, bool held_out, ctas_error *e
     if (status == CTAS_OK) status = stage_device(state, error);
     if (held_out) return status == CTAS_OK ? stage_held_out(state, error) : status;
     if (status == CTAS_OK) status = stage_dispatch(state, error);
+    if (status == CTAS_OK) status = stage_copies(state, error);
     if (status == CTAS_OK) status = stage_memory(state, error);
     return status == CTAS_OK ? stage_profiles(state, error) : status;
 }

@@ -56,14 +56,26 @@ ctas_status library_kernels(const char *path, const ctas_kernel_library **kernel
     return CTAS_OK;
 }
 
-ctas_status library_instruments(const char *path, const capture_instruments **instruments,
+/* Each of the suite's exports starts with its version. */
+static ctas_status check_export(const char *path, const uint32_t *version, uint32_t wanted,
                                 ctas_error *error) {
-    *instruments = find(path, "ctas_instruments");
-    if (*instruments == NULL)
+    if (version == NULL)
         return ctas_fail(error, CTAS_UNAVAILABLE,
                          "the kernel suite was not built: %s; run make with nvcc on the PATH",
                          dlerror());
-    if ((*instruments)->version != INSTRUMENTS_VERSION)
+    if (*version != wanted)
         return ctas_fail(error, CTAS_UNAVAILABLE, "%s is from another build of ctas", path);
     return CTAS_OK;
+}
+
+ctas_status library_transfers(const char *path, const transfer_kernels **kernels,
+                              ctas_error *error) {
+    *kernels = find(path, "ctas_transfer_kernels");
+    return check_export(path, (const uint32_t *)*kernels, TRANSFER_VERSION, error);
+}
+
+ctas_status library_instruments(const char *path, const capture_instruments **instruments,
+                                ctas_error *error) {
+    *instruments = find(path, "ctas_instruments");
+    return check_export(path, (const uint32_t *)*instruments, INSTRUMENTS_VERSION, error);
 }

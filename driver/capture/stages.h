@@ -29,6 +29,7 @@ ctas_sm_mask topology_thin(const capture_state *state);
 ctas_status stage_device(capture_state *state, ctas_error *error);
 
 ctas_status stage_dispatch(capture_state *state, ctas_error *error); /* dispatch, first_wave */
+ctas_status stage_copies(capture_state *state, ctas_error *error);   /* copies */
 ctas_status stage_memory(capture_state *state, ctas_error *error); /* latency, bandwidth, service */
 ctas_status stage_profiles(capture_state *state, ctas_error *error); /* kernels, runs */
 ctas_status stage_held_out(capture_state *state, ctas_error *error); /* kernels, runs */

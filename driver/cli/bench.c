@@ -11,6 +11,7 @@ static const struct {
     {"pairs", cli_bench_pairs, "every pair of kernels: serial, streams, cCUDA, sCUDA and planned"},
     {"batches", cli_bench_batches, "the same for batches of 4 and 8 kernels"},
     {"throttle", cli_bench_throttle, "each kernel under the best limit, the throttle and credits"},
+    {"transfers", cli_bench_transfers, "buffers, chunked copies and the texture pool"},
 };
 
 ctas_status cli_bench(int argc, char **argv, ctas_error *error) {

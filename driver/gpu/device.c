@@ -1,6 +1,7 @@
 #include "gpu/device.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum { DEFAULT_QUEUES = 8, MOST_QUEUES = 32 };
 static const char queues_variable[] = "CUDA_DEVICE_MAX_CONNECTIONS";
@@ -62,4 +63,10 @@ uint32_t gpu_device_queues(void) {
     const long queues = text == NULL ? 0 : strtol(text, NULL, 10);
     if (queues < 1) return DEFAULT_QUEUES;
     return queues < MOST_QUEUES ? (uint32_t)queues : MOST_QUEUES;
+}
+
+double host_clock_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }

@@ -35,4 +35,7 @@ void gpu_device_close(gpu_device *device);
 /* How many streams the driver keeps apart. */
 uint32_t gpu_device_queues(void);
 
+/* The host's monotonic clock. */
+double host_clock_us(void);
+
 #endif

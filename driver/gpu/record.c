@@ -47,15 +47,9 @@ typedef struct {
     probe_record *records;
 } run_state;
 
-static double host_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
-
 static void wait_until(double due_us) {
     const struct timespec nap = {.tv_nsec = 500000};
-    for (double left_us; (left_us = due_us - host_us()) > 0;)
+    for (double left_us; (left_us = due_us - host_clock_us()) > 0;)
         if (left_us > wakeful_us) nanosleep(&nap, NULL);
 }
 
@@ -198,7 +192,7 @@ static cuda_result hold_streams(run_state *run) {
         result = run->cuda->stream_create(&run->holder, CUDA_STREAM_NON_BLOCKING, 0);
     cuda_stream holder = several ? run->holder : stream_of(run, list->order[0]);
     if (result == 0) result = launch_spacer(run, holder, list->head_start_us);
-    run->zero_us = host_us() - launch_call_us + list->head_start_us;
+    run->zero_us = host_clock_us() - launch_call_us + list->head_start_us;
     if (!several) return result;
     if (result == 0) result = run->cuda->event_record(run->released, holder);
     for (size_t i = 0; sets_off_first(list, i) && result == 0; i++) {
@@ -223,7 +217,7 @@ static ctas_status submit_all(run_state *run, bool rehearsal, ctas_error *error)
             wait_until(run->zero_us + launch->due_us - first_due_us);
         if (cuda_check(run->cuda, submit(run, launch, rehearsal), "launch it", error) != CTAS_OK)
             return gpu_blame(launch->kernel, CTAS_FAILED, error);
-        const double called_us = host_us() - launch_call_us;
+        const double called_us = host_clock_us() - launch_call_us;
         if (i == 0 && list->head_start_us == 0) run->zero_us = called_us;
         run->seen[launch->position].submitted_us = called_us - run->zero_us;
     }

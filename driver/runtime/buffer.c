@@ -147,6 +147,7 @@ static cuda_result download(ctas_buffer *self, byte_range bytes) {
     if (result != 0) return result;
     result = buffer_refresh(self, ON_HOST, bytes, stream);
     const cuda_result waited = self->cuda.stream_synchronize(stream);
+    if (waited == 0) uses_drained(&self->uses, stream);
     return result != 0 ? result : waited;
 }
 

@@ -122,9 +122,7 @@ cuda_result uses_order(use_log *log, touch what, cuda_stream stream) {
 cuda_result uses_wait(use_log *log, touch what) {
     for (size_t i = log->count; i-- > 0;) {
         if (!conflicts(&log->items[i], what)) continue;
-        /* Asking is cheaper than waiting, even for an event that has passed. */
-        cuda_result result = log->cuda->event_query(log->items[i].event);
-        if (result == CUDA_NOT_READY) result = log->cuda->event_synchronize(log->items[i].event);
+        const cuda_result result = log->cuda->event_synchronize(log->items[i].event);
         if (result != 0) return result;
         drop(log, i);
     }
@@ -171,6 +169,13 @@ cuda_result uses_copied(use_log *log, buffer_side to, byte_range bytes, cuda_str
         if (!ranges_add(&use->bytes[side][side == to], bytes)) result = CUDA_OUT_OF_MEMORY;
     if (result != 0) log->count--;
     return result;
+}
+
+void uses_drained(use_log *log, cuda_stream stream) {
+    for (size_t i = log->count; i-- > 0;) {
+        const buffer_use *use = &log->items[i];
+        if (use->sealed && !use->released && use->stream == stream) drop(log, i);
+    }
 }
 
 cuda_result uses_release(use_log *log, cuda_stream stream) {

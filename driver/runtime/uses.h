@@ -46,6 +46,9 @@ cuda_result uses_open(use_log *log, touch what, cuda_stream stream);
  */
 cuda_result uses_copied(use_log *log, buffer_side to, byte_range bytes, cuda_stream stream);
 
+/* The host has waited for the stream, so its sealed uses are over. */
+void uses_drained(use_log *log, cuda_stream stream);
+
 /* Seals the stream's open use, and forgets the stream. */
 cuda_result uses_release(use_log *log, cuda_stream stream);
 

@@ -29,18 +29,19 @@ Checked::Checked(size_t count, size_t samples, double tolerance)
       samples_((count + stride_ - 1) / stride_), first_unwritten_(1) {}
 
 void Checked::check() {
-    first_unwritten_.set_bytes(0xff);
-    inspect<<<sweep_blocks, sweep_threads>>>(output.get(), output.count(), stride_, samples_.get(),
-                                             first_unwritten_.get());
+    *first_unwritten_.on_host(CTAS_OVERWRITE) = output.count();
+    inspect<<<sweep_blocks, sweep_threads>>>(output.get(), output.count(), stride_,
+                                             samples_.on_device(CTAS_OVERWRITE),
+                                             first_unwritten_.on_device(CTAS_UPDATE));
     ctas::require(cudaGetLastError(), "inspect the output");
     while (reference_.size() < samples_.count())
         reference_.push_back(expected(reference_.size() * stride_));
 
-    const size_t unwritten = first_unwritten_.to_host()[0];
+    const size_t unwritten = *first_unwritten_.on_host(CTAS_READ);
     if (unwritten < output.count())
         throw std::runtime_error("output " + std::to_string(unwritten) + " was never written");
-    const std::vector<float> found = samples_.to_host();
-    for (size_t i = 0; i < found.size(); i++) {
+    const float *found = samples_.on_host(CTAS_READ);
+    for (size_t i = 0; i < samples_.count(); i++) {
         const double allowed = tolerance_ * std::max(1.0, std::fabs(reference_[i]));
         if (std::fabs(found[i] - reference_[i]) <= allowed) continue;
         char message[128];

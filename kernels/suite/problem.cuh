@@ -2,10 +2,12 @@
 // reference needs no copy of them, and an output that is checked against that reference.
 #pragma once
 
+#include <ctas/buffer.h>
 #include <ctas/kernel.cuh>
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <vector>
 
 namespace suite {
@@ -45,6 +47,7 @@ template <class T, class Source> __global__ void fill(T *items, size_t count, So
         items[i] = source(i);
 }
 
+// On the device alone: the inputs and outputs are too large to pin a copy of.
 template <class T> class Array {
   public:
     explicit Array(size_t count) : count_(count) {
@@ -85,6 +88,37 @@ template <class T> class Array {
     T *items_ = nullptr;
 };
 
+// Makes a call of the library, and throws its error.
+template <class Call, class... Arguments> void insist(Call call, Arguments... arguments) {
+    ctas_error error;
+    if (call(arguments..., &error) != CTAS_OK) throw std::runtime_error(error.message);
+}
+
+// An array that the host and the device both use.
+template <class T> class Mirrored {
+  public:
+    explicit Mirrored(size_t count) {
+        ctas_buffer *opened = nullptr;
+        insist(ctas_buffer_open, &opened, count * sizeof(T));
+        buffer_.reset(opened);
+    }
+
+    size_t count() const {
+        return ctas_buffer_size(buffer_.get()) / sizeof(T);
+    }
+    T *on_host(ctas_access access) {
+        insist(ctas_buffer_on_host, buffer_.get(), access, 0, CTAS_ALL);
+        return static_cast<T *>(ctas_buffer_host(buffer_.get()));
+    }
+    T *on_device(ctas_access access, cudaStream_t stream = nullptr) {
+        insist(ctas_buffer_on_device, buffer_.get(), access, 0, CTAS_ALL, stream);
+        return static_cast<T *>(ctas_buffer_device(buffer_.get()));
+    }
+
+  private:
+    std::unique_ptr<ctas_buffer, void (*)(ctas_buffer *)> buffer_{nullptr, ctas_buffer_close};
+};
+
 // A reset fills the output with NaN. The check wants every element overwritten, and about `samples`
 // of them, evenly spaced, within `tolerance` times the larger of 1 and the CPU's value.
 class Checked {
@@ -104,8 +138,8 @@ class Checked {
   private:
     size_t stride_;
     double tolerance_;
-    Array<float> samples_;
-    Array<unsigned long long> first_unwritten_;
+    Mirrored<float> samples_;
+    Mirrored<unsigned long long> first_unwritten_;
     std::vector<double> reference_; // worked out by the first check
 };
 
