@@ -20,6 +20,7 @@ constexpr unsigned most_cpu_seconds = 10;
 
 // Calls a kernel with parameters as the driver takes them: a pointer to each.
 const char caller[] = R"(
+template <size_t...> struct JudgeIndices {};
 template <class... P, size_t... I>
 void judge_call(void (*kernel)(P...), void **parameters, JudgeIndices<I...>) {
     kernel(*static_cast<P *>(parameters[I])...);
@@ -29,7 +30,7 @@ template <class... P> void judge_call(void (*kernel)(P...), void **parameters) {
 }
 )";
 
-std::vector<Bytes> run(void *library, const Part &part, const Launch &launch, Order order) {
+std::vector<Bytes> run(const Part &part, const Launch &launch, Order order) {
     cuda_launch shape;
     ctas_error error;
     require(tune_variant_shape(&launch, part.candidate->variant, &shape, &error), error);
@@ -42,12 +43,12 @@ std::vector<Bytes> run(void *library, const Part &part, const Launch &launch, Or
         parameters.push_back(data.is_buffer ? &pointers[i] : pointers[i]);
     }
     const auto kernel =
-        reinterpret_cast<void (*)(void **)>(dlsym(library, ("run_" + part.name()).c_str()));
+        reinterpret_cast<void (*)(void **)>(dlsym(part.library, ("run_" + part.name()).c_str()));
     emulator::Launch how{{shape.grid[0], shape.grid[1], shape.grid[2]},
                          {shape.block[0], shape.block[1], shape.block[2]},
                          shape.shared_bytes,
                          order};
-    how.library = library;
+    how.library = part.library;
     emulator::run(how, [&] { kernel(parameters.data()); });
     const Bytes margin(margin_bytes, emulator::poison);
     for (const Bytes &buffer : buffers)
@@ -58,10 +59,9 @@ std::vector<Bytes> run(void *library, const Part &part, const Launch &launch, Or
 }
 
 // Throws unless every order gives the expected buffers.
-void compare(void *library, const Part &part, const Launch &launch,
-             const std::vector<Bytes> &expected) {
+void compare(const Part &part, const Launch &launch, const std::vector<Bytes> &expected) {
     for (const Order order : {Order::forward, Order::reverse, Order::seeded}) {
-        const std::vector<Bytes> got = run(library, part, launch, order);
+        const std::vector<Bytes> got = run(part, launch, order);
         ctas_error error;
         for (size_t i = 0; i < launch.count; i++)
             require(tune_launch_compare(&launch, i, &expected[i][margin_bytes],
@@ -70,8 +70,8 @@ void compare(void *library, const Part &part, const Launch &launch,
     }
 }
 
-std::vector<Bytes> original_results(void *library, const Part &original, const Launch &launch) {
-    std::vector<Bytes> results = run(library, original, launch, Order::forward);
+std::vector<Bytes> original_results(const Part &original, const Launch &launch) {
+    std::vector<Bytes> results = run(original, launch, Order::forward);
     for (size_t i = 0; i < launch.count; i++)
         if (memcmp(&results[i][margin_bytes], launch.data[i].values, launch.data[i].bytes) != 0)
             return results;
@@ -79,7 +79,7 @@ std::vector<Bytes> original_results(void *library, const Part &original, const L
 }
 
 // In a process of its own, which a wrong transform may crash or hang. Stops if the original fails.
-void judge_in_turn(void *library, const Batch &parts, tune_candidate *verdicts) {
+void judge_in_turn(const Batch &parts, tune_candidate *verdicts) {
     const Launch launch(*parts[0].of, "check");
     std::vector<Bytes> expected;
     for (size_t i = 0; i < parts.size() && verdicts[0].verdict != TUNE_DIFFERS; i++) {
@@ -88,8 +88,8 @@ void judge_in_turn(void *library, const Batch &parts, tune_candidate *verdicts) 
         const itimerval limit{{}, {most_cpu_seconds, 0}};
         setitimer(ITIMER_VIRTUAL, &limit, nullptr);
         try {
-            if (i == 0) expected = original_results(library, parts[0], launch);
-            compare(library, parts[i], launch, expected);
+            if (i == 0) expected = original_results(parts[0], launch);
+            compare(parts[i], launch, expected);
             verdicts[i].verdict = TUNE_EQUAL;
         } catch (const std::runtime_error &thrown) {
             condemn(verdicts[i], TUNE_DIFFERS, thrown.what());
@@ -98,7 +98,7 @@ void judge_in_turn(void *library, const Batch &parts, tune_candidate *verdicts) 
 }
 
 // The parts are of one case, the original first.
-void judge_parts(void *library, const Batch &parts) {
+void judge_parts(const Batch &parts) {
     const size_t bytes = parts.size() * sizeof(tune_candidate);
     auto *verdicts = static_cast<tune_candidate *>(
         mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
@@ -107,7 +107,7 @@ void judge_parts(void *library, const Batch &parts) {
     for (int outcome = 1; outcome != 0;) {
         const pid_t child = fork();
         if (child == 0) {
-            judge_in_turn(library, parts, verdicts);
+            judge_in_turn(parts, verdicts);
             _exit(0);
         }
         if (child < 0 || waitpid(child, &outcome, 0) < 0 || verdicts[0].verdict == TUNE_UNTRIED)
@@ -117,44 +117,58 @@ void judge_parts(void *library, const Batch &parts) {
     munmap(verdicts, bytes);
 }
 
-// Throws the compiler's first error.
-void *build(const Batch &batch, const std::string &scratch) {
-    std::string text =
-        batch_source(batch) + "template <size_t...> struct JudgeIndices {};" + caller;
-    for (const Part &part : batch)
-        text += "namespace " + part.name() + "_file { extern \"C\" void run_" + part.name() +
-                "(void **p) { judge_call(" + part.name() + part.of->comment("instance") +
-                ", p); } }\n";
-    const std::string stem = scratch + "/batch";
+// NULL if it does not build, and then `why` has the compiler's first error.
+void *build(const Batch &batch, const std::string &scratch, std::string &why) {
+    std::string text = caller + batch_source(batch, [](const Part &part) {
+                           return "extern \"C\" void run_" + part.name() +
+                                  "(void **p) { judge_call(" + part.name() +
+                                  part.of->comment("instance") + ", p); }\n";
+                       });
+    const std::string stem =
+        scratch + "/" + batch[0].name() + "_of_" + std::to_string(batch.size());
     write_file(stem + ".cu", text);
     const std::string command =
         "tests/emulator/compile.sh " + stem + ".cu " + stem + ".so 2>" + stem + ".log";
     if (std::system(command.c_str()) != 0) { // NOLINT(cert-env33-c): the paths are our own
         const std::string log = read_file(stem + ".log");
-        throw std::invalid_argument(log.substr(log.rfind('\n', log.find("rror: ")) + 1));
+        why = log.substr(log.rfind('\n', log.find("rror: ")) + 1);
+        return nullptr;
     }
     void *library = dlopen((stem + ".so").c_str(), RTLD_NOW);
-    if (library == nullptr) throw std::invalid_argument(dlerror());
+    if (library == nullptr) why = dlerror();
     return library;
 }
 
-// Builds and judges the groups together. Each starts with its original. If they do not build, it
-// tries them apart, and then each variant with only its original.
-void judge_groups(const std::vector<Batch> &groups, const std::string &scratch) {
+void judge_built_apart(const Batch &group, const std::string &scratch) {
+    Batch built;
+    for (Part part : group) {
+        std::string why;
+        part.library = build({part}, scratch, why);
+        if (part.library != nullptr)
+            built.push_back(part);
+        else
+            condemn(*part.candidate, TUNE_UNFIT, why);
+    }
+    if (group[0].candidate->verdict == TUNE_UNTRIED) judge_parts(built);
+    for (const Part &part : built) dlclose(part.library);
+}
+
+// A group is a case's parts, the original first. What does not build together is built apart.
+void judge_groups(std::vector<Batch> groups, const std::string &scratch) {
     Batch all;
     for (const Batch &group : groups) all.insert(all.end(), group.begin(), group.end());
-    try {
-        void *library = build(all, scratch);
-        for (const Batch &group : groups) judge_parts(library, group);
-        dlclose(library);
-    } catch (const std::invalid_argument &error) {
-        if (groups.size() > 1)
-            for (const Batch &group : groups) judge_groups({group}, scratch);
-        else if (all.size() > 2)
-            for (size_t i = 1; i < all.size(); i++) judge_groups({{all[0], all[i]}}, scratch);
+    std::string why;
+    void *library = build(all, scratch, why);
+    for (Batch &group : groups) {
+        for (Part &part : group) part.library = library;
+        if (library != nullptr)
+            judge_parts(group);
+        else if (groups.size() > 1)
+            judge_groups({group}, scratch);
         else
-            condemn(*all.back().candidate, TUNE_UNFIT, error.what());
+            judge_built_apart(group, scratch);
     }
+    if (library != nullptr) dlclose(library);
 }
 
 } // namespace

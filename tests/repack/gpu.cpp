@@ -79,9 +79,9 @@ void run_on_gpu(std::vector<Case> &cases, const std::string &scratch, const std:
     const Compiled compiled(cases, scratch, device.arch);
     for (Case &one : cases) {
         if (one.candidates[0].verdict != TUNE_UNTRIED) continue;
-        // A kernel without a realistic launch is only checked.
-        const bool timed = key == "time" && !one.comment(key).empty();
-        const Launch launch(one, timed ? "time" : "check");
+
+        const bool timed = key == "time";
+        const Launch launch(one, key);
         if (tune_measure(&device, &launch, one.candidates.data(), one.candidates.size(),
                          timed ? timed_runs : 0, &error) != CTAS_OK)
             condemn(one.candidates[0], TUNE_DIFFERS, error.message);

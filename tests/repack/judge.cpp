@@ -97,15 +97,18 @@ std::string Part::name() const {
 }
 
 // Each file goes in as it stands. Its headers come first, to stay out of its namespace, and its
-// kernel is renamed in case it is extern "C".
-std::string batch_source(const Batch &batch) {
+// kernel is renamed in case it is extern "C". A file by itself gets no namespace, so `::x` works.
+std::string batch_source(const Batch &batch, std::string (*epilogue)(const Part &)) {
     std::string headers, text;
     for (const Part &part : batch) {
         const std::string path = part.of->path(*part.candidate);
         for (const std::string &header : lines_after(path, "#include <"))
             headers += "#include <" + header + "\n";
-        text += "#define " + part.of->kernel + " " + part.name() + "\nnamespace " + part.name() +
-                "_file {\n#include \"" + path + "\"\n}\n#undef " + part.of->kernel + "\n";
+        if (batch.size() > 1) text += "namespace " + part.name() + "_file {\n";
+        text += "#define " + part.of->kernel + " " + part.name() + "\n#include \"" + path +
+                "\"\n#undef " + part.of->kernel + "\n";
+        if (epilogue != nullptr) text += epilogue(part);
+        if (batch.size() > 1) text += "}\n";
         for (const std::string &macro : lines_after(path, "#define "))
             text += "#undef " + macro.substr(0, macro.find_first_of(" (")) + "\n";
     }

@@ -30,14 +30,16 @@ struct Launch : tune_launch {
 struct Part {
     Case *of;
     tune_candidate *candidate;
+    void *library = nullptr; // once it is built for the emulator
 
-    std::string name() const; // of its kernel in a batch, and with "_file" of its namespace
+    std::string name() const; // of its kernel in a batch
 };
 using Batch = std::vector<Part>;
 
 Case read_case(const std::string &folder);
 Batch untried(Case &one);
-std::string batch_source(const Batch &batch);
+// `epilogue` gives what follows each part, in the scope of its file.
+std::string batch_source(const Batch &batch, std::string (*epilogue)(const Part &) = nullptr);
 std::string read_file(const std::string &path);
 void write_file(const std::string &path, const std::string &text);
 void require(ctas_status status, const ctas_error &error);

@@ -1,0 +1,8 @@
+// check: --grid 8 --block 32 --shared 128 u32:256=random u32:256=random u32=7
+struct Where {
+    unsigned id = blockIdx.x * blockDim.x + threadIdx.x;
+};
+__global__ void member_initializer(unsigned *out, const unsigned *in, unsigned u) {
+    Where w;
+    out[w.id] = in[w.id] + 1;
+}

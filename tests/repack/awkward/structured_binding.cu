@@ -1,0 +1,8 @@
+// check: --grid 8 --block 32 --shared 128 u32:256=random u32:256=random u32=7
+__global__ void structured_binding(unsigned *out, const unsigned *in, unsigned u) {
+    __shared__ unsigned s[32];
+    const unsigned t = threadIdx.x, g = blockIdx.x * blockDim.x + t;
+    auto [a, b] = make_uint2(t, in[g]);
+    __syncthreads();
+    out[g] = a + b;
+}
