@@ -232,6 +232,29 @@ static void put_array_name(emitter *e, const variable *v, gap before) {
     put(e->job, &e->out, "%s%s[%u]", before == GAP_NONE ? "" : " ", v->new_name, e->factor);
 }
 
+static bool lacks_default_constructor(job *j, CXType type) {
+    if (type.kind != CXType_Record) return false;
+    const CXCursor record = clang_getTypeDeclaration(type);
+    cursors members = children_of(j, record);
+    if (members.count == 0) members = children_of(j, clang_getSpecializedCursorTemplate(record));
+    bool has_others = false;
+    for (int i = 0; i < members.count; i++) {
+        if (clang_CXXConstructor_isDefaultConstructor(members.items[i])) return false;
+        has_others |= members.items[i].kind == CXCursor_Constructor;
+    }
+    return has_others;
+}
+
+/* Turns the declaration of the array, from `start` on, into a union's, which constructs nothing. */
+static void leave_unconstructed(emitter *e, const variable *v, int start) {
+    const char *declaration = spelled(e->job, &e->out, start, e->out.count);
+    const char *type = fresh_name(e->kernel, text_of(e->job, "%s_room", v->name));
+    const char *room = fresh_name(e->kernel, text_of(e->job, "%s_copies", v->name));
+    e->out.count = start;
+    put(e->job, &e->out, "\nunion %s { %s __device__ %s() {} } %s;\nauto &%s = %s.%s;", type,
+        declaration, type, room, v->new_name, room, v->new_name);
+}
+
 static void put_array(emitter *e, const variable *v) {
     kernel *k = e->kernel;
     const int first = v->declaration->parent->first, start = e->out.count;
@@ -251,6 +274,7 @@ static void put_array(emitter *e, const variable *v) {
     put(e->job, &e->out, "%s;", starts_as_zeros(k, v) ? " = {}" : "");
     forget_comments(e, start);
     e->out.items[start].gap = GAP_LINE;
+    if (lacks_default_constructor(e->job, type_of(v->cursor))) leave_unconstructed(e, v, start);
 }
 
 static bool needs_first_value(const kernel *k, const variable *v) {

@@ -31,7 +31,10 @@ void check_parsed(kernel *k, const tokens *code, int first, int end) {
         const CXCursor invalid = k->program.invalid.items[i];
         const bool host = is_function(invalid) && !annotated(k->job, invalid, "device");
         if (host || invalid.kind == CXCursor_FieldDecl || in_prelude(invalid)) continue;
-        const int at = find(code, first, end, name_of(k->job, invalid));
+        const char *name = name_of(k->job, invalid);
+        int at = find(code, first, end, name);
+        while (at < end && !is_function(invalid) && is(code, at - 1, ". ->"))
+            at = find(code, at + 1, end, name);
         /* A host variable that did not parse may share its name with one of the kernel's. */
         const bool declares = is_plain_word(code, at - 1) || is(code, at - 1, "* &");
         if (at < end && !(invalid.kind == CXCursor_VarDecl && declares &&
@@ -66,20 +69,31 @@ static unsigned facts_of_index(const kernel *k, const char *name, const char *me
            (same(name, "threadIdx") ? THREAD_ID : 0U);
 }
 
+static bool is_sensitive_word(const char *word) {
+    return among(word, "threadIdx blockIdx blockDim gridDim asm __shared__") ||
+           starts_with(word, "__sync") || starts_with(word, "__shfl") ||
+           starts_with(word, "__reduce") || starts_with(word, "__ballot");
+}
+
 /* Code that #if skipped is not in the tree, so its words have to tell. */
 static unsigned facts_in_text(kernel *k, span part) {
-    const tokens *code = &part.file->code;
-    unsigned facts = 0;
-    for (int i = part.first; i < part.end; i++) {
-        const char *word = text_at(code, i);
-        if (part.file->skipped[i] &&
-            (among(word, "threadIdx blockIdx blockDim gridDim asm __shared__") ||
-             starts_with(word, "__sync") || starts_with(word, "__shfl") ||
-             starts_with(word, "__reduce") || starts_with(word, "__ballot")))
-            facts |= INLINE;
+    check_parsed(k, &part.file->code, part.first, part.end);
+    for (int i = part.first; i < part.end; i++)
+        if (part.file->skipped[i] && is_sensitive_word(text_at(&part.file->code, i))) return INLINE;
+    return 0;
+}
+
+/* Host code may pass a `[] __device__ (...) {...}` to a template kernel. */
+static bool has_sensitive_lambda(const kernel *k) {
+    for (int f = 0; f < k->source->files.count; f++) {
+        const tokens *code = &k->source->files.items[f]->code;
+        for (int at = 0; at < code->count; at++) {
+            if (!is(code, at, "]") || !is(code, at + 1, "__device__ __host__")) continue;
+            for (int end = closing(code, find(code, at, code->count, "{")); at < end; at++)
+                if (is_sensitive_word(text_at(code, at))) return true;
+        }
     }
-    check_parsed(k, code, part.first, part.end);
-    return facts;
+    return false;
 }
 
 static unsigned facts_of_assembly(kernel *k, CXCursor statement) {
@@ -239,14 +253,15 @@ static unsigned facts_of_open_call(kernel *k, CXCursor call) {
         const char *name = name_of(k->job, f);
         const bool fits = member ? mentions(k, callee, name)
                           : f.kind == CXCursor_FunctionDecl
-                              ? type_of(callee).kind == CXType_Pointer
+                              ? type_of(callee).kind == CXType_Pointer ||
+                                    type_of(callee).kind == CXType_FunctionProto
                               : same(name, "operator()") || mentions(k, callee, name);
         if (fits && annotated(k->job, f, "device")) facts |= facts_of_declaration(k, f);
     }
     for (int i = 0; member && i < k->program.methods.count; i++)
         if (mentions(k, callee, name_of(k->job, k->program.methods.items[i])))
             facts |= facts_of_declaration(k, k->program.methods.items[i]) & (WARP | TILE | GROUP);
-    return facts & INLINE ? UNKNOWN | EFFECT : facts;
+    return (facts & INLINE) || (!member && has_sensitive_lambda(k)) ? UNKNOWN | EFFECT : facts;
 }
 
 static unsigned facts_of_call(kernel *k, CXCursor call) {
@@ -379,7 +394,9 @@ static unsigned facts_of_node(kernel *k, const node *n) {
     if (named && n->variable != NULL && is_shared_memory_object(k, n->variable)) facts |= CARVES;
     if (dereferences(k, n)) facts |= LOAD;
     if ((facts & LOAD) && n->kind != CXCursor_CallExpr && is_addressed(n)) facts &= ~(unsigned)LOAD;
-    const bool accesses = named || n->kind == CXCursor_ArraySubscriptExpr ||
+    const bool own =
+        named && n->variable != NULL && !n->variable->in_memory && !n->variable->reference;
+    const bool accesses = (named && !own) || n->kind == CXCursor_ArraySubscriptExpr ||
                           n->kind == CXCursor_MemberRefExpr || dereferences(k, n);
     const bool through = child(n, 0) != NULL && type_of(n->cursor).kind == CXType_Dependent &&
                          is_volatile_pointer(type_of(child(n, 0)->cursor));

@@ -6,6 +6,16 @@
 
 enum { WARP_SIZE = 32, ANYHOW = BY_COPY | BY_LANE | UNSURE };
 
+static bool is_whole_warps(const kernel *k, node *n) {
+    long long value = 0;
+    n = bare(n);
+    if (same(n->op, "*") && n->children.count == 2)
+        return (is_whole_warps(k, child(n, 0)) || is_whole_warps(k, child(n, 1))) &&
+               !(value_varies(k, n) & BY_LANE);
+    return same(spelled(k->job, &k->code, n->first, n->end), "blockDim.x") ||
+           (constant_value(n->cursor, &value) && value % WARP_SIZE == 0);
+}
+
 /* threadIdx.x plus a multiple of the warp size, if blocks are rows of whole warps. */
 static bool counts_lanes(const kernel *k, node *n) {
     n = bare(n);
@@ -15,15 +25,8 @@ static bool counts_lanes(const kernel *k, node *n) {
                !inside(n, v->declaration) && counts_lanes(k, initializer_of(k, v));
     if (!same(n->op, "+") || n->children.count != 2)
         return same(spelled(k->job, &k->code, n->first, n->end), "threadIdx.x");
-    for (int side = 0; side < 2; side++) {
-        const node *rest = bare(child(n, !side));
-        if (counts_lanes(k, child(n, side)) && same(rest->op, "*") &&
-            rest->end == rest->first + 7 &&
-            is(&k->code, find(&k->code, rest->first, rest->end, "blockDim") + 2, "x") &&
-            !(value_varies(k, rest) & BY_LANE))
-            return true;
-    }
-    return false;
+    return (counts_lanes(k, child(n, 0)) && is_whole_warps(k, child(n, 1))) ||
+           (counts_lanes(k, child(n, 1)) && is_whole_warps(k, child(n, 0)));
 }
 
 /* `tid / 32`, `tid >> 5` and `tid < 64` are the same in all lanes. */
@@ -168,6 +171,15 @@ static bool has_copies_below(const kernel *k, const node *n) {
     return false;
 }
 
+/* Merged blocks wait at a barrier even in a thread with no active copy, whose index may be out of
+   range for what the step reads. */
+static bool may_fault(const kernel *k, const node *step) {
+    if (!k->job->request->blocks || !(step->holds & (LOAD | DIVIDES | LOOP))) return false;
+    for (const node *n = step->parent; n != NULL; n = n->parent)
+        if (n->masked && (n->holds & BARRIER)) return value_varies(k, step) & (BY_THREAD | UNSURE);
+    return false;
+}
+
 static bool follow_step(const kernel *k, node *step) {
     if (step->holds & BARRIER) return raise_flag(&step->each, step->holds & VOTE);
     if (is_label(step)) return false;
@@ -180,7 +192,7 @@ static bool follow_step(const kernel *k, node *step) {
         return false;
     return raise_flag(&step->each, (step->holds & (EFFECT | VOLATILE | DESTRUCTOR)) ||
                                        (value_varies(k, step) & BY_COPY) ||
-                                       has_copies_below(k, step));
+                                       has_copies_below(k, step) || may_fault(k, step));
 }
 
 static bool follow_header(const kernel *k, node *n) {

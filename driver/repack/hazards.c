@@ -107,7 +107,7 @@ static void check_agreement(const kernel *k, const node *n) {
     }
     if (meets_another)
         refuse(k->job, place_of_node(k, n),
-               "this %s depends on threadIdx, so threads may wait at different barriers; if they "
+               "this `%s` depends on threadIdx, so threads may wait at different barriers; if they "
                "always agree, pass --assume-uniform",
                text_at(&k->code, n->first));
 }
@@ -164,13 +164,35 @@ static bool is_stored(const node *n) {
     return is_assignment(n->parent) && child(n->parent, 0) == n;
 }
 
-static bool barrier_between(const kernel *k, const node *a, const node *b) {
-    const int low = a->first < b->first ? a->first : b->first, high = a->first + b->first - low;
+static bool barrier_within(const kernel *k, int first, int end) {
     for (int i = 0; i < k->nodes.count; i++) {
         const node *n = k->nodes.items[i];
-        if ((n->facts & BARRIER) && n->first > low && n->first < high) return true;
+        if ((n->facts & BARRIER) && n->first >= first && n->first < end) return true;
     }
     return false;
+}
+
+static bool barrier_between(const kernel *k, const node *a, const node *b) {
+    if (a->first > b->first) return barrier_between(k, b, a);
+    for (const node *loop = a; loop != NULL; loop = loop->parent)
+        if (is_loop(loop) && inside(b, loop) && !barrier_within(k, loop->first, a->first) &&
+            !barrier_within(k, b->first, loop->end))
+            return false;
+    return barrier_within(k, a->first, b->first);
+}
+
+/* Are both the same element, which no other thread has to write? */
+static bool same_element(const kernel *k, const node *store, const node *load) {
+    bool private = false;
+    for (int at = store->first; at < store->end; at++) {
+        const variable *v = k->named[at];
+        private |= is(&k->code, at, "threadIdx") || (v != NULL && (v->varies & BY_THREAD));
+        for (int i = 0; v != NULL && i < v->uses.count; i++)
+            if (!v->in_memory && v->uses.items[i].writer != NULL &&
+                v->uses.items[i].writer->first > store->first)
+                return false;
+    }
+    return private && store->first < load->first && same(quoted(k, store), quoted(k, load));
 }
 
 /* A volatile store and load with no barrier between them count on a warp's lanes being in step. */
@@ -178,7 +200,7 @@ static void check_volatile(kernel *k, const node *store) {
     for (int i = 0; i < k->nodes.count; i++) {
         const node *n = k->nodes.items[i];
         if ((n->facts & VOLATILE) && !(is_stored(n) && same(n->parent->op, "=")) && n != store &&
-            !barrier_between(k, store, n))
+            !barrier_between(k, store, n) && !same_element(k, store, n))
             need_whole_warps(k, store,
                              "this volatile store relies on a warp's lanes running in step");
     }

@@ -122,9 +122,7 @@ static void read_names(helper *h, CXCursor parent, words *outer) {
         if (c.kind == CXCursor_VarDecl && clang_Cursor_getStorageClass(c) == CX_SC_Static &&
             !annotated(h->job, c, "shared") && !is_constant_type(type_of(c)))
             refuse_helper(h, "it has a static variable");
-        if (c.kind == CXCursor_CallExpr &&
-            clang_equalCursors(clang_getCursorDefinition(c), h->cursor))
-            refuse_helper(h, "it calls itself");
+
         if ((clang_isDeclaration(c.kind) && c.kind != CXCursor_FieldDecl) ||
             c.kind == CXCursor_LabelStmt) {
             const char *name = name_of(h->job, c);
@@ -138,10 +136,28 @@ static void read_names(helper *h, CXCursor parent, words *outer) {
     }
 }
 
+static bool calls_helper(const helper *h, CXCursor parent, cursors *seen) {
+    const cursors children = children_of(h->job, parent);
+    for (int i = 0; i < children.count; i++) {
+        const CXCursor c = children.items[i];
+        const CXCursor callee = clang_getCursorDefinition(
+            c.kind == CXCursor_OverloadedDeclRef && clang_getNumOverloadedDecls(c) == 1
+                ? clang_getOverloadedDecl(c, 0)
+                : c);
+        bool unseen = is_function(callee);
+        if (unseen && clang_equalCursors(callee, h->cursor)) return true;
+        for (int s = 0; s < seen->count; s++) unseen &= !clang_equalCursors(seen->items[s], callee);
+        if (unseen) PUSH(h->job, *seen, callee);
+        if ((unseen && calls_helper(h, callee, seen)) || calls_helper(h, c, seen)) return true;
+    }
+    return false;
+}
+
 helper find_helper(kernel *k, const node *call) {
     helper h = {k, k->job, call};
     const nodes arguments = arguments_of(k, call);
     choose_definition(&h, arguments.count);
+    if (calls_helper(&h, h.cursor, &(cursors){0})) refuse_helper(&h, "it calls itself");
     h.code = preprocessed(k->source, source_span(k, h.pattern));
     read_header(&h, arguments);
     words outer = {0};
@@ -223,11 +239,11 @@ static const char *deduced_argument(const helper *h, const char *name) {
     return NULL;
 }
 
-static void put_template_argument(helper *h, tokens *out, int index, int first, int end,
-                                  bool anywhere) {
+static const char *put_template_argument(helper *h, tokens *out, int index, int first, int end,
+                                         bool anywhere) {
     const int equals = find_outside(&h->code, first, end, "=");
     const char *name = text_at(&h->code, equals - 1);
-    if (!listed(&h->locals, name)) return;
+    if (!listed(&h->locals, name)) return "";
     const char *value = anywhere ? resolved_argument(h, index) : NULL;
     if (value == NULL) value = written_argument(h, index);
     if (value == NULL) value = resolved_argument(h, index);
@@ -243,18 +259,21 @@ static void put_template_argument(helper *h, tokens *out, int index, int first, 
     const bool is_type = is(&h->code, first, "typename class") && equals == first + 2;
     if (is_type && lex(h->job, value, NULL).count == 1) {
         rename_word(h, name, value);
-        return;
+        return value;
     }
     put(h->job, out, "\n%s", is_type ? "using" : "constexpr");
     put_renamed(h, out, &h->code, is_type ? equals - 1 : first, equals, GAP_SPACE);
     put(h->job, out, " = %s;", value);
+    return value;
 }
 
-void put_template_arguments(helper *h, tokens *out, bool anywhere) {
+const char *put_template_arguments(helper *h, tokens *out, bool anywhere) {
+    words values = {0};
     const int close = h->type - 1;
     for (int first = 2, index = 0; first < close; index++) {
         const int end = next_comma(&h->code, first, close);
-        put_template_argument(h, out, index, first, end, anywhere);
+        PUSH(h->job, values, put_template_argument(h, out, index, first, end, anywhere));
         first = end + 1;
     }
+    return text_joined(h->job, &values, ", ");
 }

@@ -35,7 +35,8 @@ void rename_locals(helper *h);
 /* Appends its tokens [first, end), renamed. */
 void put_renamed(const helper *h, tokens *out, const tokens *code, int first, int end, gap before);
 
-/* Declares its template parameters for this call. `anywhere`: not in terms of the call's scope. */
-void put_template_arguments(helper *h, tokens *out, bool anywhere);
+/* Declares its template parameters for this call, and returns their values. `anywhere`: not in
+ * terms of the call's scope. */
+const char *put_template_arguments(helper *h, tokens *out, bool anywhere);
 
 #endif

@@ -47,7 +47,20 @@ void hoist_init(rewrite *r, const node *loop) {
     put(r->job, out, "{");
     put_range(r->job, out, code, loop->init->first, semicolon + 1, GAP_LINE);
     put_range(r->job, out, code, loop->first, loop->init->first, GAP_LINE);
-    put_range(r->job, out, code, semicolon, loop->end, GAP_NONE);
+    put_range(r->job, out, code, semicolon + !is_loop(loop), loop->end, GAP_NONE);
+    put(r->job, out, "\n}");
+}
+
+/* `if (int x = f())` becomes `{ int x = f(); if (x) }`. */
+static void hoist_condition(rewrite *r, const node *branch) {
+    const tokens *code = &r->kernel->code;
+    const int close = branch->body->first - 1;
+    tokens *out = replace(r, branch->first, branch->end);
+    if (out == NULL) return;
+    put(r->job, out, "{");
+    put_range(r->job, out, code, branch->first + 2, close, GAP_LINE);
+    put(r->job, out, ";\n%s (%s", text_at(code, branch->first), branch->condition->variable->name);
+    put_range(r->job, out, code, close, branch->end, GAP_KEPT);
     put(r->job, out, "\n}");
 }
 
@@ -168,8 +181,7 @@ static void hoist(rewrite *r, node *statement, node *call) {
         if (p->kind == CXCursor_UnaryExpr ||
             (p->kind == CXCursor_DeclStmt && p->children.count > 1) ||
             (p->kind == CXCursor_InitListExpr && n != child(p, 0) &&
-             (child(p, 0)->holds & (EFFECT | LOAD))) ||
-            (p == statement && p->init != NULL && !is_loop(p)))
+             (child(p, 0)->holds & (EFFECT | LOAD))))
             refuse(r->job, place_of_node(r->kernel, call),
                    "give this call a statement of its own, for it to be repacked");
     }
@@ -203,6 +215,13 @@ void hoist_calls(rewrite *r) {
     const kernel *k = r->kernel;
     for (int i = 1; i < k->nodes.count; i++) {
         node *n = k->nodes.items[i];
+        if (n->body != NULL && !is_loop(n) && (n->holds & (BARRIER | INLINE))) {
+            if (n->init != NULL)
+                hoist_init(r, n);
+            else if (n->condition->kind == CXCursor_VarDecl)
+                hoist_condition(r, n);
+            if (n->init != NULL || n->condition->kind == CXCursor_VarDecl) continue;
+        }
         node *call = is_statement(n) ? first_call(r, n, n) : NULL;
         if (call != NULL) hoist(r, n, call);
     }

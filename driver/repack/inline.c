@@ -95,11 +95,9 @@ static const instance *known_instance(const kernel *k, const char *key) {
  */
 static void move_shared(rewrite *r, helper *h, const bool *moved) {
     kernel *k = h->kernel;
-    const int open = find(&k->code, h->call->first, h->call->end, "(");
-    const char *key = text_of(h->job, "%s %s", text_taken(h->job, clang_getCursorUSR(h->cursor)),
-                              h->cursor.kind == CXCursor_FunctionTemplate
-                                  ? spelled(h->job, &k->code, h->call->first, open)
-                                  : "");
+    tokens arguments = {0};
+    const char *key = text_of(h->job, "%s<%s>", text_taken(h->job, clang_getCursorUSR(h->pattern)),
+                              put_template_arguments(h, &arguments, true));
     const instance *known = known_instance(k, key);
     if (known != NULL) {
         for (int i = 0; i < known->from.count; i++)
@@ -107,7 +105,7 @@ static void move_shared(rewrite *r, helper *h, const bool *moved) {
         return;
     }
     tokens *top = at_top(r);
-    put_template_arguments(h, top, true);
+    put_range(h->job, top, &arguments, 0, arguments.count, GAP_KEPT);
     instance made = {key, {0}, {0}};
     for (int at = 0; at < h->code.count; at++) {
         if (moved[at])
@@ -126,9 +124,23 @@ static bool is_alias(const helper *h, const parameter *p) {
     if (!is_plain_variable(p->argument) || p->name < 0) return false;
     const char *type = text_taken(h->job, clang_getTypeSpelling(type_of(p->argument->cursor)));
     if (strstr(type, "cooperative_groups::thread_block") != NULL) return true;
+    if (!is(&h->code, p->name - 1, "&")) return false;
     /* A reference that is not const binds only to its own type. */
-    return is(&h->code, p->name - 1, "&") &&
-           find(&h->code, p->first, p->name, "const volatile") == p->name;
+    const char *own = type_name(h->kernel, p->argument);
+    return find(&h->code, p->first, p->name, "const volatile") == p->name ||
+           (own != NULL && is_constant_type(type_of(p->argument->cursor)) &&
+            same(text_of(h->job, "const %s", own),
+                 spelled(h->job, &h->code, p->first, p->name - 1)));
+}
+
+/* A reference to it is as good as a variable, which unlike the reference can be copied. */
+static bool is_temporary(node *argument) {
+    const node *n = bare(argument);
+    if (n != NULL && n->kind == CXCursor_CallExpr)
+        return !is_reference_type(clang_getCanonicalType(
+            clang_getCursorResultType(clang_getCursorReferenced(n->cursor))));
+    return n == NULL || n->kind == CXCursor_IntegerLiteral || n->kind == CXCursor_FloatingLiteral ||
+           (n->kind == CXCursor_BinaryOperator && !among(n->op, "= ,"));
 }
 
 static void put_parameter(helper *h, tokens *out, const parameter *p) {
@@ -142,6 +154,9 @@ static void put_parameter(helper *h, tokens *out, const parameter *p) {
     }
     int name = p->name;
     const tokens declaration = as_variable(h->job, &h->code, p->first, p->end, &name);
+    if (is(&declaration, name - 1, "& &&") && is(&declaration, 0, "const") &&
+        is_temporary(p->argument))
+        declaration.items[name - 1].text = "";
     put_renamed(h, out, &declaration, 0, declaration.count, GAP_LINE);
     put(h->job, out, " =");
     if (p->argument != NULL)

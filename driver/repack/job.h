@@ -51,6 +51,7 @@ typedef struct {
     bool every_branch;          /* repack the inactive branches of #if too */
     bool for_speed;             /* reorder the copies, so that their loads overlap */
     bool used_every_branch, used_speed;
+    words own_names; /* the prelude declares them, but so does the user */
     words notes;
 } job;
 

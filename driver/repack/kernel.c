@@ -48,8 +48,9 @@ kernel *find_kernel(job *j, source *s) {
     if (error == NULL && (open == k->span.end || !is(&file->code, k->span.end - 1, "}")))
         refuse(j, at, "a macro defines %s; write the definition out", j->request->kernel);
     if (error != NULL)
-        refuse(j, place_in(j, &s->program, error->at), "cannot parse the kernel: %s",
-               error->message);
+        refuse(j, place_in(j, &s->program, error->at), "cannot parse the kernel: %s%s%s",
+               error->message, s->missing.count > 0 ? "; -I may be needed to find " : "",
+               text_joined(j, &s->missing, ", "));
     k->first = file->code.items[k->span.first].offset;
     k->end = file->code.items[k->span.end - 1].offset + 1;
     s->kernel_begins = file->time[k->span.first];

@@ -172,7 +172,8 @@ static const char *gathered(gathering *g, node *load) {
     const bool small = type.kind == CXType_Record ? in_prelude(clang_getTypeDeclaration(type))
                                                   : !is_array_type(type);
     const char *type_text = pointer != NULL && small ? loaded_type(k, load, pointer) : NULL;
-    if (type_text == NULL) return NULL;
+    if (type_text == NULL || clang_Cursor_isBitField(clang_getCursorReferenced(bare(load)->cursor)))
+        return NULL;
     for (int at = load->first; at < load->end; at++)
         if (k->named[at] != NULL && !is_settled(k->named[at], g->anchor, load)) return NULL;
     const char *text = spelled(k->job, &k->code, load->first, load->end);
@@ -232,8 +233,8 @@ static bool gather_statement(gathering *g, node *n) {
         if ((child(n, i)->holds & EFFECT) || changes_variables(child(n, i))) return false;
     if (v == NULL || global_pointer(k, value) == NULL) gather_operands(g, value);
     if (v == NULL) gather_update(g, n);
-    return !(n->facts & EFFECT) &&
-           (v != NULL || !(child(n, 0)->variable && child(n, 0)->variable->escapes));
+    return v != NULL ||
+           (!(n->facts & EFFECT) && k->named[n->first] != NULL && !k->named[n->first]->escapes);
 }
 
 static void name_loads_in(rewrite *r, node *body) {

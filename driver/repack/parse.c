@@ -1,9 +1,11 @@
 #include "repack/parse.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
 #define PRELUDE "/ctas/prelude.cuh"
+#define DEFINES "/ctas/defines.h"
 
 static const char prelude[] = {
 #include "generated/prelude.inc"
@@ -195,14 +197,52 @@ static words arguments_for(job *j) {
         /* The toolkit's own headers would clash with the prelude. */
         if (access(text_of(j, "%s/cuda_runtime_api.h", request->folders[i]), F_OK) != 0)
             PUSH(j, arguments, text_of(j, "-I%s", request->folders[i]));
-    for (int i = 0; i < request->define_count; i++)
-        PUSH(j, arguments, text_of(j, "-D%s", request->defines[i]));
+    for (int i = 0; i < j->own_names.count; i++)
+        PUSH(j, arguments,
+             text_of(j, "-D%s=ctas_%s", j->own_names.items[i], j->own_names.items[i]));
+    PUSH(j, arguments, "-include" DEFINES);
     return arguments;
+}
+
+const char *definition_for(job *j, const char *define) {
+    const int name = (int)strcspn(define, "=");
+    return text_of(j, "define %.*s %s", name, define,
+                   define[name] != '\0' ? define + name + 1 : "1");
+}
+
+/* These come after the prelude, which -DT=float would wreck. */
+static const char *defines_for(job *j) {
+    words lines = {0};
+    for (int i = 0; i < j->own_names.count; i++)
+        PUSH(j, lines, text_of(j, "#undef %s\n", j->own_names.items[i]));
+    for (int i = 0; i < j->request->define_count; i++)
+        PUSH(j, lines, text_of(j, "#%s\n", definition_for(j, j->request->defines[i])));
+    return text_joined(j, &lines, "");
+}
+
+bool yield_names(job *j, const program *p) {
+    for (int i = 0; i < p->errors.count; i++) {
+        const parse_error *e = &p->errors.items[i];
+        size_t size = 0;
+        const char *text =
+            e->at.file != NULL ? clang_getFileContents(p->unit, e->at.file, &size) : NULL;
+        if (text == NULL ||
+            !(strstr(e->message, "redefinition") || strstr(e->message, "conflicts with") ||
+              strstr(e->message, "differ only in")))
+            continue;
+        size_t end = e->at.first;
+        while (end < size && (isalnum((unsigned char)text[end]) || text[end] == '_')) end++;
+        const char *name = text_part(j, text + e->at.first, end - e->at.first);
+        if (*name != '\0' && !listed(&j->own_names, name)) PUSH(j, j->own_names, name);
+    }
+    return j->own_names.count > 0;
 }
 
 program parse(job *j, const char *text, CXTranslationUnit *owner) {
     const words arguments = arguments_for(j);
+    const char *defines = defines_for(j);
     struct CXUnsavedFile files[] = {{PRELUDE, prelude, sizeof prelude},
+                                    {DEFINES, defines, strlen(defines)},
                                     {j->request->path, text, text != NULL ? strlen(text) : 0}};
     /* The record holds the ranges that #if skipped, which only the first parse needs. */
     const unsigned options = CXTranslationUnit_KeepGoing |
@@ -210,7 +250,7 @@ program parse(job *j, const char *text, CXTranslationUnit *owner) {
     clang_disposeTranslationUnit(*owner);
     *owner = NULL;
     if (clang_parseTranslationUnit2(j->index, j->request->path, arguments.items, arguments.count,
-                                    files, text != NULL ? 2 : 1, options, owner) != CXError_Success)
+                                    files, text != NULL ? 3 : 2, options, owner) != CXError_Success)
         refuse(j, (place){0}, "libclang cannot parse it");
     program p = {.unit = *owner};
     gather_errors(j, &p);

@@ -28,6 +28,13 @@ typedef struct {
 /* Parses `text`, or the file itself if NULL, as the request's file. Replaces `*owner`. */
 program parse(job *j, const char *text, CXTranslationUnit *owner);
 
+/* Makes later parses leave to the user the names that clashed with the prelude's, such as a struct
+   cuComplex in a file without that header. Returns whether there were any. */
+bool yield_names(job *j, const program *p);
+
+/* "define NAME VALUE" for the argument of a -D. */
+const char *definition_for(job *j, const char *define);
+
 /* The first error inside `where`, or NULL. */
 const parse_error *error_within(const program *p, extent where);
 

@@ -32,7 +32,7 @@ void put_node(const rewrite *r, tokens *out, const node *n, gap before);
  */
 void hoist_calls(rewrite *r);
 
-/* Moves the first part of a `for` out in front of it. */
+/* Moves the first part of a `for`, an `if` or a `switch` out in front of it. */
 void hoist_init(rewrite *r, const node *loop);
 
 /* Replaces a statement: `open_statement`, what has to come before it, then `close_statement`, which

@@ -1,7 +1,7 @@
 /* The rounds of rewriting, and the small rewrites. */
 #include "repack/rewrite.h"
 
-enum { MOST_ROUNDS = 100, MOST_TOKENS = 100000 };
+enum { MOST_ROUNDS = 100, MOST_TOKENS = 40000 };
 
 tokens *replace(rewrite *r, int first, int end) {
     for (int i = 0; i < r->edits.count; i++)

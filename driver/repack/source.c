@@ -104,12 +104,9 @@ source *read_source(job *j) {
     source *s = NEW(j, source, 1);
     s->job = j;
     s->program = parse(j, NULL, &j->original);
+    if (yield_names(j, &s->program)) s->program = parse(j, NULL, &j->original);
     for (int i = 0; i < j->request->define_count; i++) {
-        const char *define = j->request->defines[i];
-        const int name = (int)strcspn(define, "=");
-        const tokens line = lex(
-            j, text_of(j, "define %.*s %s", name, define, define[name] ? define + name + 1 : "1"),
-            NULL);
+        const tokens line = lex(j, definition_for(j, j->request->defines[i]), NULL);
         record_macro(s, &line);
     }
     read_file(s, clang_getFile(j->original, j->request->path));
