@@ -12,6 +12,7 @@ static const struct {
     {"batches", cli_bench_batches, "the same for batches of 4 and 8 kernels"},
     {"throttle", cli_bench_throttle, "each kernel under the best limit, the throttle and credits"},
     {"transfers", cli_bench_transfers, "buffers, chunked copies and the texture pool"},
+    {"coalescing", cli_bench_coalescing, "small kernels in one launch, against CUDA graphs"},
 };
 
 ctas_status cli_bench(int argc, char **argv, ctas_error *error) {

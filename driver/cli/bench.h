@@ -10,6 +10,7 @@ ctas_status cli_bench_pairs(int argc, char **argv, ctas_error *error);
 ctas_status cli_bench_batches(int argc, char **argv, ctas_error *error);
 ctas_status cli_bench_throttle(int argc, char **argv, ctas_error *error);
 ctas_status cli_bench_transfers(int argc, char **argv, ctas_error *error);
+ctas_status cli_bench_coalescing(int argc, char **argv, ctas_error *error);
 
 /* A library's kernels, set up on the GPU, and the files that the results go to. */
 typedef struct {

@@ -1,4 +1,5 @@
 /* `ctas plan` */
+#include "cli/plan_coalescing.h"
 #include "cli/plan_report.h"
 #include "cli/setup.h"
 #include "plan/counters.h"
@@ -9,9 +10,12 @@ static const char help[] =
     "usage: ctas plan WORKLOAD... [options]\n\n"
     "Ranks the ways to run a workload's kernels, by the model and without a GPU: in turn, on\n"
     "streams, in slices, as cCUDA or sCUDA would, and under per-SM limits. Only kernels that do\n"
-    "not wait for each other share the GPU.\n\n"
+    "not wait for each other share the GPU. For small kernels it also lists the methods of\n"
+    "coalescing them into one launch.\n\n"
     "  --gpu NAME|FILE   a preset or a GPU file; default: the trace's GPU, else h100\n"
     "  --ncu FILE.csv    take mix intensities from a Nsight Compute export, by kernel name\n"
+    "  --depends REACH   for coalescing: a kernel needs earlier ones' data from across the grid\n"
+    "                    (the default), or only from its own block or thread\n"
     "  --all             list every plan, batch and kernel, and not only the best and the first\n"
     "  --json            print the results as JSON\n\n"
     "examples:\n"
@@ -22,11 +26,13 @@ typedef struct {
     cli_setup setup;
     const char *ncu;
     bool json, all;
+    ctas_reach depends;
 } plan_options;
 
 static ctas_status take(void *user, int option, const char *value, ctas_error *error) {
     plan_options *options = user;
     if (option == 'n') options->ncu = value;
+    if (option == 'D') return cli_coalescing_reach(value, &options->depends, error);
     options->json |= option == 'J';
     options->all |= option == 'a';
     return cli_setup_take(&options->setup, option, value, error);
@@ -63,9 +69,10 @@ static ctas_status advise(const plan_options *options, const cli_job *job, ctas_
     if (status == CTAS_OK) {
         cli_plan_notes(&advice);
         if (options->json)
-            status = cli_plan_json(&advice, error);
+            status = cli_plan_json(&advice, options->depends, error);
         else
             cli_plan_table(&advice, options->all);
+        if (!options->json) cli_coalescing_table(&advice, options->depends);
     }
     plan_advice_close(&advice);
     free(intensities);
@@ -73,10 +80,13 @@ static ctas_status advise(const plan_options *options, const cli_job *job, ctas_
 }
 
 ctas_status cli_plan(int argc, char **argv, ctas_error *error) {
-    static const struct option table[] = {
-        {"gpu", required_argument, NULL, CLI_GPU}, {"ncu", required_argument, NULL, 'n'},
-        {"all", no_argument, NULL, 'a'},           {"json", no_argument, NULL, 'J'},
-        {"help", no_argument, NULL, 'h'},          {0}};
+    static const struct option table[] = {{"gpu", required_argument, NULL, CLI_GPU},
+                                          {"ncu", required_argument, NULL, 'n'},
+                                          {"all", no_argument, NULL, 'a'},
+                                          {"json", no_argument, NULL, 'J'},
+                                          {"depends", required_argument, NULL, 'D'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     plan_options options = {0};
     cli_operands files;
     ctas_status status = cli_parse(argc, argv, table, help, take, &options, &files, error);

@@ -1,6 +1,7 @@
 #include "cli/plan_report.h"
 
 #include "cli/cli.h"
+#include "cli/plan_coalescing.h"
 #include "cli/print.h"
 #include "plan/model.h"
 
@@ -188,7 +189,7 @@ static void json_batches(yajl_gen json, const plan_advice *advice) {
     yajl_gen_array_close(json);
 }
 
-ctas_status cli_plan_json(const plan_advice *advice, ctas_error *error) {
+ctas_status cli_plan_json(const plan_advice *advice, ctas_reach depends, ctas_error *error) {
     yajl_gen json = NULL;
     const ctas_status status = cli_json_begin(&json, error);
     if (status != CTAS_OK) return status;
@@ -204,6 +205,7 @@ ctas_status cli_plan_json(const plan_advice *advice, ctas_error *error) {
     json_plans(json, advice);
     json_kernels(json, advice);
     json_batches(json, advice);
+    cli_coalescing_json(json, advice, depends);
     cli_json_end(json);
     return CTAS_OK;
 }
