@@ -32,6 +32,12 @@ endif
 
 # The tests run the host side against stand-ins for the NVIDIA driver and the suite.
 $(BUILD)/ctas_tests: | $(BUILD)/fake_cuda/libcuda.so.1 $(BUILD)/fake_cuda/libctas_suite.so
+$(BUILD)/ctas_tests: | $(BUILD)/fake_cuda/libthreaded.so
+
+$(BUILD)/fake_cuda/libthreaded.so: tests/fake_cuda/threaded_kernels.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(TEST_FLAGS) $(CXXFLAGS) $(LDFLAGS) -MMD -MP -shared -fPIC -fvisibility=hidden \
+	    -Wno-unknown-pragmas $< -pthread -ldl -o $@
 
 $(BUILD)/fake_cuda/libcuda.so.1: tests/fake_cuda/fake_cuda.cpp
 $(BUILD)/fake_cuda/libctas_suite.so: tests/fake_cuda/fake_kernels.cpp tests/fake_cuda/fake_transfer.cpp

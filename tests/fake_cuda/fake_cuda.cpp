@@ -158,9 +158,12 @@ cuda_result cuDeviceGetName(char *name, int size, int) {
 
 cuda_result cuDeviceGetAttribute(int *value, int attribute, int) {
     const std::map<int, int> values = {
-        {CUDA_DEVICE_MAJOR, state.major}, {CUDA_DEVICE_MINOR, 0},
-        {CUDA_DEVICE_COPY_ENGINES, 3},    {CUDA_DEVICE_SMS, fake_sms},
-        {CUDA_DEVICE_CLOCK_KHZ, 1980000}, {CUDA_DEVICE_L2_BYTES, fake_l2_bytes}};
+        {CUDA_DEVICE_COPY_ENGINES, 3},
+        {CUDA_DEVICE_MAJOR, state.major},
+        {CUDA_DEVICE_MINOR, 0},
+        {CUDA_DEVICE_SMS, std::getenv("FAKE_CUDA_IS_SMALL") != nullptr ? small_sms : fake_sms},
+        {CUDA_DEVICE_CLOCK_KHZ, 1980000},
+        {CUDA_DEVICE_L2_BYTES, fake_l2_bytes}};
     return unless_it_fails([&] { *value = values.at(attribute); });
 }
 

@@ -53,7 +53,9 @@ struct FakeCuda {
 };
 
 constexpr int fake_sms = 132;
+constexpr int small_sms = 16; // with FAKE_CUDA_IS_SMALL in the environment
 constexpr int fake_l2_bytes = 1 << 20;
+constexpr uintptr_t own_thread = 3; // no stream: see threaded_device.h
 constexpr uint64_t fake_stream_ns = 1800;
 constexpr uint64_t fake_copy_ns = 3000;
 constexpr uint64_t fake_link_gbps = 40;

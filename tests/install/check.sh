@@ -48,6 +48,16 @@ if [[ -z $(command -v "${VERILATOR:-verilator}") ]]; then
 fi
 "$prefix/bin/ctas" run docs/examples/pair.json --backend $backend >"$scratch/out"
 
+if [[ -n $(command -v nvcc) ]]; then
+    cp -r docs/examples/share "$scratch"
+    $MAKE -s -C "$scratch/share" ARCH=sm_90
+    status=0
+    CUDA_VISIBLE_DEVICES='' "$scratch/share/share" 2>"$scratch/out" || status=$?
+    ((status == 3)) || fail "without a GPU the example exits with $status: $(<"$scratch/out")"
+else
+    echo "There is no nvcc, so building docs/examples/share is skipped." >&2
+fi
+
 touch "$prefix/lib/ctas/users_own.so"
 $MAKE -s uninstall PREFIX="$prefix"
 left=$(find "$prefix" ! -type d -printf '%f ')

@@ -48,13 +48,13 @@ template <class Body, int MaxRegs = 64> struct Kernel {
 
     // For ctas_runtime_run. The body is read at each run, and the sizes now.
     ctas_job job(const char *name = "kernel") const {
-        cudaFuncAttributes compiled;
-        require(cudaFuncGetAttributes(&compiled, detail::run<Body, MaxRegs>), "load the kernel");
+        attributes(detail::run_native<Body, MaxRegs>); // or its first run would time its loading
+        const cudaFuncAttributes compiled = attributes(detail::run<Body, MaxRegs>);
         const ctas_shape shape = {block.x * block.y * block.z,
                                   static_cast<uint32_t>(compiled.numRegs),
                                   static_cast<uint32_t>(compiled.sharedSizeBytes) + shared_bytes, 1,
                                   CTAS_CARVEOUT_DEFAULT};
-        const auto start = [](const void *self, const ctas_launch *how, ctas_error *error) {
+        const auto relay = [](const void *self, const ctas_launch *how, ctas_error *error) {
             return guarded(error, [&] { static_cast<const Kernel *>(self)->launch(*how); });
         };
         return {name,
@@ -64,7 +64,7 @@ template <class Body, int MaxRegs = 64> struct Kernel {
                 this,
                 offsetof(Kernel, shared_bytes) + sizeof shared_bytes,
                 this,
-                start,
+                relay,
                 detail::launch_ballast};
     }
 
@@ -82,21 +82,11 @@ template <class Body, int MaxRegs = 64> struct Kernel {
         if (how.blocks == 0) how.blocks = all - how.first;
         if (how.limit != 0 && (how.state == 0 || how.ctas == 0))
             throw std::runtime_error("a launch under a limit needs `state` and `ctas`");
-        allow_shared();
-
-        // As an attribute of the launch, the carve-out holds for this one alone, in a graph too.
-        cudaLaunchAttribute carveout = {};
-        carveout.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
-        carveout.val.sharedMemCarveout = static_cast<unsigned>(how.carveout);
-        const dim3 ctas = how.limit != 0      ? dim3(how.ctas)
-                          : how.blocks != all ? dim3(how.blocks)
-                                              : grid;
-        const cudaLaunchConfig_t config = {
-            ctas,         block,
-            shared_bytes, static_cast<cudaStream_t>(how.stream),
-            &carveout,    how.carveout == CTAS_CARVEOUT_DEFAULT ? 0U : 1U};
-        require(cudaLaunchKernelEx(&config, detail::run<Body, MaxRegs>, body, uint3(grid), how),
-                "launch the kernel");
+        const bool whole = how.blocks == all;
+        if (whole && how.state == 0 && how.carveout == CTAS_CARVEOUT_DEFAULT)
+            return start(detail::run_native<Body, MaxRegs>, grid, how, body);
+        const dim3 ctas = how.limit != 0 ? dim3(how.ctas) : whole ? grid : dim3(how.blocks);
+        start(detail::run<Body, MaxRegs>, ctas, how, body, uint3(grid), how);
     }
 
   private:
@@ -107,14 +97,35 @@ template <class Body, int MaxRegs = 64> struct Kernel {
         return static_cast<uint32_t>(count);
     }
 
-    // A kernel has to ask for over 48 KiB, its static part included. The call takes a microsecond,
-    // so it is left out where that is far off.
-    void allow_shared() const {
-        if (shared_bytes < 4096) return;
-        require(cudaFuncSetAttribute(detail::run<Body, MaxRegs>,
-                                     cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     static_cast<int>(shared_bytes)),
+    template <class Function> static cudaFuncAttributes attributes(Function function) {
+        cudaFuncAttributes compiled;
+        require(cudaFuncGetAttributes(&compiled, function), "load the kernel");
+        return compiled;
+    }
+
+    // Never lowers the allowance, which another kernel with this body may need.
+    template <class Function> void allow_shared(Function function) const {
+        const int wanted = static_cast<int>(shared_bytes);
+        if (attributes(function).maxDynamicSharedSizeBytes >= wanted) return;
+        require(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, wanted),
                 "set the kernel's shared memory");
+    }
+
+    template <class Function, class... Arguments>
+    void start(Function function, dim3 ctas, const ctas_launch &how,
+               const Arguments &...arguments) const {
+        static const size_t fixed_bytes = attributes(function).sharedSizeBytes;
+        if (fixed_bytes + shared_bytes > 48 * 1024) allow_shared(function);
+
+        // As an attribute of the launch, the carve-out holds for this one alone, in a graph too.
+        cudaLaunchAttribute carveout = {};
+        carveout.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
+        carveout.val.sharedMemCarveout = static_cast<unsigned>(how.carveout);
+        const cudaLaunchConfig_t config = {
+            ctas,         block,
+            shared_bytes, static_cast<cudaStream_t>(how.stream),
+            &carveout,    how.carveout == CTAS_CARVEOUT_DEFAULT ? 0U : 1U};
+        require(cudaLaunchKernelEx(&config, function, arguments...), "launch the kernel");
     }
 };
 

@@ -1,7 +1,9 @@
-// The device side of ctas/kernel.cuh: one __global__ function that runs a body plain or persistent.
+// The device side of ctas/kernel.cuh: a __global__ function that runs a body as it was written, and
+// one that runs it in every other way.
 //
-// The body is inlined once, in a loop that a plain launch leaves after one turn. Two builds of a
-// body can differ threefold in speed, which would drown what is being compared.
+// Two builds of a body can differ much in speed. So the second function inlines it once, in a loop
+// that a slice leaves after one turn, and profiles and plans all see the same code. The first is
+// what they have to beat.
 #pragma once
 
 #include <ctas/policies.cuh>
@@ -149,6 +151,11 @@ __device__ inline uint4 plain_block(const ctas_launch &launch, Seat &seat, uint3
     }
     if (launch.blocks != grid.x * grid.y * grid.z) return locate(launch, blockIdx.x, grid);
     return {blockIdx.x, blockIdx.y, blockIdx.z, 0};
+}
+
+template <class Body, int MaxRegs>
+__global__ void __maxnreg__(MaxRegs) run_native(const __grid_constant__ Body body) {
+    body(Cta(blockIdx, gridDim));
 }
 
 // `launch.blocks` is never 0 here.
