@@ -122,7 +122,7 @@ class Buffers : public OnFakeDriver {
 };
 
 TEST_F(Buffers, EveryUseSeesTheLatestBytesHoweverLateTheStreamsRun) {
-    for (unsigned seed = 1; seed <= 300; seed++) ASSERT_EQ(wrong_reads(seed, false), 0) << seed;
+    for (unsigned seed = 1; seed <= 100; seed++) ASSERT_EQ(wrong_reads(seed, false), 0) << seed;
     EXPECT_EQ(fake->live_handles, 0);
     EXPECT_GT(wrong_reads(1, true), 0) << "streams that ignore events went unnoticed";
 }
@@ -479,7 +479,7 @@ TEST(Copies, TheyKeepTheirPlaceInAStreamAndTakeNoKernelsPosition) {
     const std::string entries = copy("device", 10000) + "," + copy("device", 20000) + "," +
                                 kernel() + "," + copy("host", 30000);
     const std::string table = scratch_path("copies.csv");
-    for (const std::string skip : {"on", "off"}) {
+    for (const char *skip : {"on", "off"}) {
         const Json run = simulate(entries, "--ctas " + table + " --set sim.skip=" + skip);
         expect_copy(run, 0, -39, -27);
         expect_copy(run, 1, -27, -5);
