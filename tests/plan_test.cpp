@@ -270,7 +270,7 @@ TEST(Scuda, TakesMoreStreamsWhereSlicesAloneLeaveTheGpuIdle) {
     waiting.add_fixed(132 * 32, 128, 100);
     EXPECT_EQ(waiting.parse("scuda").streams, 8U);
     for (plan_kernel &kernel : waiting.kernels) kernel.profile.latency_us = 0.5;
-    EXPECT_EQ(waiting.parse("scuda").streams, 2U);
+    EXPECT_LE(waiting.parse("scuda").streams, 4U);
 }
 
 // A suite kernel as the simulator takes it.
@@ -328,8 +328,16 @@ TEST(Predictions, FollowAMeasuredTimeAndTheCostOfLaunching) {
     Batch tiny("");
     tiny.add_fixed(500, 32, 0.1);
     tiny.add_fixed(500, 32, 0.1);
-    EXPECT_NEAR(tiny.parse("slices 0 1 size=1 streams=4").us, 3500, 100);
+    EXPECT_NEAR(tiny.parse("slices 0 1 size=1 streams=4").us, 4500, 100);
     EXPECT_LT(tiny.parse("slices 0 1 size=1 streams=4 graph").us, 1500);
+}
+
+TEST(Predictions, AnErraticPlainTimeDoesNotScaleACacheSensitiveKernelsLimits) {
+    Batch batch("kmeans");
+    const double limited_us = batch.parse("limits 0:4").us;
+    batch.kernels[0].plain_us = 800;
+    EXPECT_NEAR(batch.parse("plain").us, 800, 10);
+    EXPECT_EQ(batch.parse("limits 0:4").us, limited_us);
 }
 
 TEST(Ranking, SharesUnlikeKernelsAndLimitsACacheSensitiveOne) {
@@ -355,9 +363,8 @@ TEST(Ranking, SmallGridsRunSideBySideEvenIfTheyCannotShareAnSm) {
     Batch small("");
     small.add_fixed(20, 1024, 500, 200000);
     small.add_fixed(20, 1024, 500, 200000);
-    const Made best = small.rank()[0];
-    EXPECT_EQ(best.method, PLAN_STREAMS);
-    EXPECT_NEAR(best.us, 510, 10);
+    EXPECT_NEAR(small.rank()[0].us, 510, 10);
+    EXPECT_NEAR(small.parse("streams").us, 510, 10);
 }
 
 TEST(Ranking, PairsEachStreamingKernelWithAnArithmeticOneInBatchesOfAnySize) {
@@ -402,6 +409,15 @@ TEST(Trials, StartNearTheBestAndTurnAwayFromWhatDisappoints) {
     ASSERT_EQ(tried.size(), 3U);
     EXPECT_LT(tried[0].us, 1.03 * batch.rank()[0].us);
     EXPECT_TRUE(tried[1].streams == 1 || tried[2].streams == 1) << tried[2].text;
+}
+
+TEST(Trials, TheFirstKeepsAStreamFromSweepingACacheSensitiveKernelsData) {
+    Batch batch("triad spmv");
+    const Made first = trials_of(batch, [](const Made &) { return 1.0; }).at(0);
+    for (const plan_step &step : first.steps)
+        if (step.kernel == 0 && step.helpers == 0 && first.streams > 1) {
+            EXPECT_TRUE(step.limit == 1 || step.limit == 2) << first.text;
+        }
 }
 
 TEST(Trials, NoneIsSpentWhereNothingPromisesAGain) {

@@ -19,6 +19,12 @@ static const double queueing = 1.5; /* the default of traces.queueing_percent */
 /* An atomic's round trip. A ticket hides behind a block that takes longer; a rule cannot. */
 static const double atomic_us = 0.6;
 
+/* The rival's reading, chosen on 36 pairs measured on an H100. */
+static const double rival_other_pipes = 0.4; /* of the lesser kernel's use of the issue slots */
+static const double rival_not_dram = 0.9;    /* likewise of DRAM, beside a cache-sensitive one */
+static const double rival_sweep_us = 3;      /* a stream holds so long a stretch of itself in L1 */
+static const double rival_earlier_cliff = 1.1;
+
 struct plan_memo {
     uint64_t key;
     double us[MEMO_KERNELS];
@@ -29,6 +35,7 @@ typedef struct {
     ctas_customer customers[PLAN_MOST_STREAMS];
     double counts[PLAN_MOST_STREAMS][CTAS_QUEUES];
     uint32_t count;
+    double apart[CTAS_QUEUES]; /* the part of the lesser users' load that goes elsewhere */
 } network;
 
 static bool feels_nothing(const ctas_profile *profile) {
@@ -40,6 +47,28 @@ static double between_blocks_us(const ctas_gpu *gpu, const ctas_profile *profile
     if (manner == PLAN_RULED) return 2 * atomic_us;
     /* A profile was fitted to persistent runs, and so holds their cost already. */
     return manner == PLAN_ORDINARY || feels_nothing(profile) ? gpu->refill_ns / 1000 : 0;
+}
+
+/* Bytes that one CTA would pull through L1 in a microsecond, if no queue held it up. */
+static double streaming_rate(const ctas_gpu *gpu, const ctas_profile *p) {
+    const double us =
+        p->latency_us + p->trips * gpu->dram_latency_ns / 1000 + fmax(p->issue_us, p->l1_us);
+    return us > 0 ? fmax(p->l2_bytes, p->dram_bytes) / us : 0;
+}
+
+static void dissent(const plan_model *model, const plan_load *load, double on_sm,
+                    ctas_surroundings *around, network *net) {
+    if (load->count == 1 && load->manner == PLAN_ORDINARY) return;
+    net->apart[CTAS_QUEUE_ISSUE] = rival_other_pipes;
+    for (uint32_t i = 0; i < load->count; i++) {
+        const ctas_profile *profile = &model->kernels[load->kernels[i]].profile;
+        if (profile->reread_bytes > 0)
+            net->apart[CTAS_QUEUE_DRAM] = net->apart[CTAS_QUEUE_BANKS] = rival_not_dram;
+        else if (load->count > 1)
+            around->l1_wanted +=
+                load->ctas[i] * on_sm * streaming_rate(model->gpu, profile) * rival_sweep_us;
+    }
+    around->l1_wanted *= rival_earlier_cliff;
 }
 
 static void connect(const plan_model *model, const plan_load *load, network *net) {
@@ -57,6 +86,8 @@ static void connect(const plan_model *model, const plan_load *load, network *net
         around.l1_wanted += load->ctas[i] * on_sm * profile->l1_set;
         around.l2_wanted += load->ctas[i] * profile->l2_set;
     }
+    memset(net->apart, 0, sizeof net->apart);
+    if (model->rival) dissent(model, load, on_sm, &around, net);
     net->count = load->count;
     for (uint32_t i = 0; i < load->count; i++) {
         const ctas_profile *profile = &model->kernels[load->kernels[i]].profile;
@@ -75,8 +106,16 @@ static void connect(const plan_model *model, const plan_load *load, network *net
 /* Returns the largest part by which a CTA's time has changed. */
 static double settle_queue(network *net, int queue, double *length) {
     ctas_queue_load load = {0};
-    for (uint32_t i = 0; i < net->count; i++)
+    double largest = 0;
+    for (uint32_t i = 0; i < net->count; i++) {
+        const double others = load.busy;
         ctas_queue_add(&load, &net->customers[i], queue, net->counts[i][queue]);
+        if (load.busy - others > largest) largest = load.busy - others;
+    }
+    if (load.busy > largest) {
+        const double part = 1 - net->apart[queue] * (1 - largest / load.busy);
+        load = (ctas_queue_load){load.busy * part, load.slope * part};
+    }
     if (ctas_queue_settled(load, *length, accuracy)) return 0;
     const double before = *length;
     *length = ctas_queue_length(load, before);
@@ -128,8 +167,9 @@ static void solve(const plan_model *model, const plan_load *load, double *us) {
     slow_traced(model, load, us);
 }
 
-static uint64_t key_of(const plan_load *load) {
-    uint64_t key = ctas_hash((uint64_t)load->carveout_bytes << 2 | load->manner);
+static uint64_t key_of(const plan_load *load, bool rival) {
+    uint64_t key =
+        ctas_hash((uint64_t)load->carveout_bytes << 3 | (uint64_t)rival << 2 | load->manner);
     for (uint32_t i = 0; i < load->count; i++) {
         uint64_t bits = 0;
         memcpy(&bits, &load->ctas[i], sizeof bits);
@@ -138,17 +178,34 @@ static uint64_t key_of(const plan_load *load) {
     return key | 1;
 }
 
+static bool crowds_l1(const plan_model *model, uint32_t k, double ctas_per_sm) {
+    const ctas_profile *profile = &model->kernels[k].profile;
+    return profile->reread_bytes > 0 &&
+           ctas_per_sm * profile->l1_set + model->facts[k].need.carveout_bytes >
+               model->gpu->l1_bytes;
+}
+
+/* A kernel that thrashes is erratic, so its plain time says nothing of it in other states. */
+static double scale_of(const plan_model *model, const plan_load *load, uint32_t i) {
+    const uint32_t k = load->kernels[i];
+    const plan_facts *facts = &model->facts[k];
+    if (!facts->thrashes) return facts->scale;
+    const bool as_plain = load->manner == PLAN_ORDINARY && load->count == 1 &&
+                          crowds_l1(model, k, ceil(load->ctas[i] / model->gpu->sms));
+    return as_plain ? facts->scale : 1;
+}
+
 void plan_block_us(const plan_model *model, const plan_load *load, double *us) {
     if (load->count > MEMO_KERNELS) {
         solve(model, load, us);
     } else {
-        const uint64_t key = key_of(load);
+        const uint64_t key = key_of(load, model->rival);
         struct plan_memo *memo = &model->memos[(key >> 1) % MEMOS];
         if (memo->key != key) solve(model, load, memo->us);
         memo->key = key;
         memcpy(us, memo->us, load->count * sizeof *us);
     }
-    for (uint32_t i = 0; i < load->count; i++) us[i] *= model->facts[load->kernels[i]].scale;
+    for (uint32_t i = 0; i < load->count; i++) us[i] *= scale_of(model, load, i);
 }
 
 double plan_solo_block_us(const plan_model *model, const plan_solo *solo, double ctas) {
@@ -208,10 +265,14 @@ static ctas_status learn(plan_model *model, uint32_t k, ctas_error *error) {
         return ctas_fail(error, CTAS_BAD_INPUT, "kernel %u (%s): %s", k, name, cause.message);
     facts->carveouts = attainable_carveouts(model->gpu, kernel, &facts->need);
     facts->scale = 1;
+    facts->thrashes = crowds_l1(model, k, plan_useful_limit(model, k, facts->need.carveout_bytes));
     const plan_solo plain = {k, PLAN_ORDINARY, facts->need.ctas_per_sm, facts->need.carveout_bytes};
     facts->plain_us = plan_solo_us(model, &plain, kernel->blocks);
     if (kernel->plain_us > 0) {
         facts->scale = kernel->plain_us / facts->plain_us;
+        /* A last wave that fits in L1 is not scaled, so the others make up for it. */
+        for (int round = 0; facts->thrashes && round < 4; round++)
+            facts->scale *= kernel->plain_us / plan_solo_us(model, &plain, kernel->blocks);
         facts->plain_us = kernel->plain_us;
     }
     return CTAS_OK;

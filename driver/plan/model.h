@@ -5,7 +5,7 @@
 #include "plan/plan.h"
 
 /* What the host and the GPU's front end take, in microseconds, as measured on an H100. */
-static const double plan_launch_us = 3.5; /* the host's, for one launch */
+static const double plan_launch_us = 4.5; /* the host's, for one launch */
 static const double plan_node_us = 1.1;   /* for one node of a graph */
 static const double plan_graph_us = 6;    /* until a graph's first node starts */
 static const double plan_lane_us = 1.5;   /* to fork or join one more stream */
@@ -25,6 +25,7 @@ double plan_intensity(const ctas_gpu *gpu, const plan_kernel *kernel);
 
 typedef struct {
     ctas_occupancy need; /* at the kernel's own carve-out */
+    bool thrashes;       /* its CTAs outgrow L1 in a plain launch */
     double scale;        /* its measured time over the model's */
     double plain_us;     /* alone, without the launch */
     uint32_t carveouts;  /* bit i is set if the driver can be made to give it gpu->carveouts[i] */
@@ -35,6 +36,7 @@ typedef struct {
     const plan_kernel *kernels;
     uint32_t count;
     uint32_t ports; /* into the interconnect */
+    bool rival;     /* see plan_rival */
     plan_facts *facts;
     struct plan_memo *memos;
 } plan_model;
@@ -42,6 +44,18 @@ typedef struct {
 /* Borrows the batch. CTAS_BAD_INPUT if it is empty or a kernel cannot run. */
 ctas_status plan_model_open(plan_model *model, const plan_batch *batch, ctas_error *error);
 void plan_model_close(plan_model *model);
+
+/* Another reading of the same profiles, which borrows from `model`. A kernel's own runs cannot tell
+   which of an SM's pipes it fills, nor a cache-sensitive kernel's whether a stream slows it by
+   taking DRAM or by sweeping L1. The rival takes the side that the fit does not. It is no more
+   accurate, but splits that are good in both are good on silicon more often. */
+static inline plan_model plan_rival(const plan_model *model) {
+    plan_model rival = *model;
+    rival.rival = true;
+    return rival;
+}
+
+static const double plan_rival_weight = 0.6; /* where one time has to stand for both */
 
 typedef enum {
     PLAN_ORDINARY,   /* a CTA for each block */

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    SHORTLIST = 48,  /* splits of a pair that trials may choose from */
+    SHORTLIST = 32,  /* splits of a pair that trials may choose from */
     LONGLIST = 4096, /* more than there are */
     MOST_LIMITS = 80,
     MOST_RANKED_LAUNCHES = 1 << 18,
@@ -47,8 +47,13 @@ static ctas_status make(const plan_model *model, const plan_recipe *recipe, plan
         plan_free(made);
         return status;
     }
-    made->predicted_us = plan_by_hardware(recipe->method) ? plan_launches_us(model, made)
-                                                          : plan_groups_us(model, recipe);
+    if (plan_by_hardware(recipe->method)) {
+        made->predicted_us = plan_launches_us(model, made);
+    } else {
+        const plan_model rival = plan_rival(model);
+        made->predicted_us = plan_groups_us(model, recipe);
+        made->rival_us = plan_groups_us(&rival, recipe);
+    }
     return CTAS_OK;
 }
 
@@ -93,7 +98,7 @@ static void offer_slices_on_streams(planner *p) {
         p->recipe.graph = true;
         offer(p);
         p->recipe.graph = false;
-        if (p->exhaustive || launches <= 8ULL * p->model.count) offer(p);
+        if (p->exhaustive) offer(p);
     }
 }
 
@@ -126,12 +131,24 @@ static void offer_ccuda(planner *p) {
     offer(p);
 }
 
+/* Spare streams absorb the host's jitter, which the model lacks, so fewer must be clearly better.
+ */
 static void offer_scuda(planner *p) {
-    static const uint32_t counts[] = {2, 3, 4, 6, 8};
+    static const uint32_t counts[] = {8, 6, 4, 3, 2};
+    const size_t first = p->plans.count;
     p->status = plan_pair_by_intensity(&p->model, &p->recipe, p->error);
     for (size_t i = 0; i < CTAS_COUNT_OF(counts); i++) {
         p->recipe.streams = counts[i];
         offer(p);
+        if (p->exhaustive || p->status != CTAS_OK || p->plans.count != first + 2) continue;
+        plan *more = (plan *)p->plans.items + first, *fewer = more + 1;
+        if (fewer->predicted_us * 1.01 < more->predicted_us) {
+            const plan beaten = *more;
+            *more = *fewer;
+            *fewer = beaten;
+        }
+        plan_free(fewer);
+        p->plans.count--;
     }
 }
 
@@ -230,7 +247,7 @@ static void offer_method(planner *p, plan_method method) {
         [PLAN_PLAIN] = {offer, 1},          [PLAN_STREAMS] = {offer_streams, 2},
         [PLAN_SLICES] = {offer_slices, 3},  [PLAN_CCUDA] = {offer_ccuda, 1},
         [PLAN_SCUDA] = {offer_scuda, 1},    [PLAN_LIMITS] = {offer_limits, LONGLIST},
-        [PLAN_MIX] = {offer_mix, 1},        [PLAN_THROTTLE] = {offer_throttle, 1},
+        [PLAN_MIX] = {offer_mix, 2},        [PLAN_THROTTLE] = {offer_throttle, 1},
         [PLAN_CREDITS] = {offer_credits, 1}};
     if (p->status != CTAS_OK) return;
     const size_t first = p->plans.count;
@@ -241,6 +258,10 @@ static void offer_method(planner *p, plan_method method) {
     qsort(plans + first, p->plans.count - first, sizeof *plans, quickest_first);
     while (!p->exhaustive && p->plans.count - first > methods[method].kept)
         plan_free(&plans[--p->plans.count]);
+    /* This costs as much again, so only the plans that are kept get it. */
+    const plan_model rival = plan_rival(&p->model);
+    for (plan *it = plans + first; plan_by_hardware(method) && it < plans + p->plans.count; it++)
+        it->rival_us = plan_launches_us(&rival, it);
 }
 
 static void planner_open(planner *p, const plan_batch *batch, ctas_error *error) {

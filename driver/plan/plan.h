@@ -65,6 +65,7 @@ typedef struct {
     size_t step_count;
     plan_step *steps;    /* in the order of launching */
     double predicted_us; /* as events around it would show, with the cost of launching */
+    double rival_us;     /* by another reading of the profiles, for trials; may be 0 */
 } plan;
 
 /* All zeros is empty. */

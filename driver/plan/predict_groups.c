@@ -6,6 +6,9 @@
 /* To clear a persistent launch's state, and for its CTAs to take their seats and leave them. */
 static const double seating_us = 3;
 
+/* Measured on an H100: a CTA that waits for its turn keeps its place and does nothing. */
+static const double waiting_for_turns = 1.05;
+
 /* A lower limit has to be better by this part, since a fit is least sure of a flat curve's edge. */
 static const double clearly_better = 0.01;
 
@@ -23,7 +26,8 @@ uint32_t plan_best_limit(const plan_model *model, uint32_t kernel, uint32_t carv
                       carveout_bytes};
     uint32_t best = solo.limit;
     for (double best_rate = 0; solo.limit > 0; solo.limit--) {
-        const double rate = solo_rate(model, &solo);
+        const plan_model rival = plan_rival(model);
+        const double rate = solo_rate(model, &solo) + solo_rate(&rival, &solo);
         if (rate <= best_rate * (1 + clearly_better)) continue;
         best = solo.limit;
         best_rate = rate;
@@ -57,7 +61,7 @@ static double alone_us(const plan_model *model, plan_method method, const plan_g
     }
     if (method == PLAN_THROTTLE) return seating_us + throttled_us(model, solo, blocks);
     /* With equal credits, the SMs that are served worst end last. */
-    return seating_us + plan_solo_us(model, &solo, blocks) * (method == PLAN_CREDITS ? 1.03 : 1);
+    return seating_us + plan_solo_us(model, &solo, blocks) * (method == PLAN_CREDITS ? 1.01 : 1);
 }
 
 /* Both kernels, while both have blocks. */
@@ -85,7 +89,8 @@ static void keep_turns(const plan_model *model, const plan_group *pair, sharing 
         *(still ? &high : &low) = both->load.ctas[ahead];
     }
     const double rounds = fmin(both->rates[0] / turns[0], both->rates[1] / turns[1]);
-    for (int side = 0; side < 2; side++) both->rates[side] = rounds * turns[side];
+    for (int side = 0; side < 2; side++)
+        both->rates[side] = rounds * turns[side] / waiting_for_turns;
 }
 
 /* CTAs that are out of step end over the time of one block, with ever less to wait for. */

@@ -9,6 +9,9 @@
 enum { SLOTS, WARPS, REGISTERS, SHARED, RESOURCES };
 enum { MOST_COHORTS = 48 };
 
+/* A launch ends with its slowest CTA, about this long after the mean one on an H100. */
+static const double straggler_us = 2;
+
 typedef struct {
     const plan_step *step; /* its oldest that has not ended, or NULL */
     double ready_us;
@@ -48,7 +51,8 @@ static void advance(chip *c, uint32_t stream, const plan_step *from) {
     it->step = from < c->end ? from : NULL;
     if (it->step == NULL) return;
     const ctas_gpu *gpu = c->model->gpu;
-    it->ready_us = fmax(c->now_us + gpu->stream_ns / 1000, submitted_us(c, from));
+    const double gap_us = gpu->stream_ns / 1000 + (before != NULL ? straggler_us : 0);
+    it->ready_us = fmax(c->now_us + gap_us, submitted_us(c, from));
     it->unplaced = from->blocks;
     if (before != NULL && before->kernel == from->kernel) return;
     const ctas_shape *shape = &c->model->kernels[from->kernel].shape;

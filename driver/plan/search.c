@@ -9,7 +9,9 @@ enum { MOST_MIX_TURN = 8 };
 
 static void consider(const plan_model *model, plan_method method, const plan_group *group,
                      plan_shortlist *list) {
-    const double us = plan_group_us(model, method, group);
+    const plan_model rival = plan_rival(model);
+    double us = plan_group_us(model, method, group);
+    us += plan_rival_weight * (plan_group_us(&rival, method, group) - us);
     size_t place = list->count;
     if (list->count < list->most) list->count++;
     for (; place > 0 && list->options[place - 1].us > us; place--)

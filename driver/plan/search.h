@@ -6,7 +6,7 @@
 
 typedef struct {
     plan_group group;
-    double us; /* as plan_group_us */
+    double us; /* as plan_group_us, between the model and its rival */
 } plan_option;
 
 /* Keeps the quickest of the options that it is shown, in order. */

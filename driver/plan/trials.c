@@ -13,6 +13,7 @@ static const double timing_noise = 0.01;
 static const double error_alone = 0.04;
 static const double error_shared = 0.08;
 static const double error_of_sharing = 0.05;
+static const double error_of_weight = 0.4; /* of the rival's */
 
 /* A trial has to promise this part of the best time so far. */
 static const double least_promise = 0.002;
@@ -73,15 +74,21 @@ static double covariance(const treatment *a, const treatment *b, size_t kernels)
 /* What is believed of one plan's time. */
 typedef struct {
     const treatment *kernels;
+    double dispute;              /* the logarithm of the rival's prediction over the model's */
     double mean, variance;       /* of the logarithm */
     double loadings[MOST_HEARD]; /* its row of the Cholesky factor of the trials' covariance */
 } belief;
+
+static double prior_covariance(const belief *a, const belief *b, size_t kernels) {
+    return covariance(a->kernels, b->kernels, kernels) +
+           squared(error_of_weight) * a->dispute * b->dispute;
+}
 
 static void hear(belief *all, size_t plans, size_t kernels, size_t timed, double us, size_t heard) {
     const belief source = all[timed];
     const double deviation = sqrt(source.variance + squared(timing_noise));
     for (belief *it = all; it < all + plans; it++) {
-        double shared = covariance(it->kernels, source.kernels, kernels);
+        double shared = prior_covariance(it, &source, kernels);
         for (size_t i = 0; i < heard; i++) shared -= it->loadings[i] * source.loadings[i];
         it->loadings[heard] = shared / deviation;
         it->mean += it->loadings[heard] * (log(us) - source.mean) / deviation;
@@ -105,8 +112,10 @@ static size_t choose(const plan_batch *batch, const plan_list *list, const doubl
         scale = best_us / it->predicted_us;
     }
     for (size_t i = 0; i < list->count; i++) {
-        beliefs[i].mean = log(scale * list->plans[i].predicted_us);
-        beliefs[i].variance = covariance(beliefs[i].kernels, beliefs[i].kernels, batch->count);
+        const plan *it = &list->plans[i];
+        beliefs[i].dispute = it->rival_us > 0 ? log(it->rival_us / it->predicted_us) : 0;
+        beliefs[i].mean = log(scale * it->predicted_us) + plan_rival_weight * beliefs[i].dispute;
+        beliefs[i].variance = prior_covariance(&beliefs[i], &beliefs[i], batch->count);
     }
     for (size_t i = 0, heard = 0; i < list->count; i++) {
         if (measured_us[i] <= 0) continue;
