@@ -375,8 +375,9 @@ class Pipelines : public OnFakeDriver {
                            *host_of(total) == expected_total &&
                            Bytes(host_of(runs), host_of(runs) + blocks) == Bytes(blocks, 4);
         gpu.finish_all();
-        EXPECT_EQ(ctas_buffer_traffic(in.get()).to_device, 4 * size - 1800)
-            << "halos were copied twice";
+        const uint64_t stale = 4 * size - 1800, copied = ctas_buffer_traffic(in.get()).to_device;
+        EXPECT_LE(copied, halo == 0 ? stale : stale + 4 * size / 16)
+            << "halos were copied too often";
         EXPECT_EQ(ctas_buffer_traffic(out.get()).to_device, 0U);
         return right;
     }
@@ -540,7 +541,7 @@ chunking chosen_for(double mib, double balance, chunking choice = {}) {
     ctas_error error;
     need(ctas_gpu_load(&gpu, "h100", &error));
     const double bytes = mib * (1 << 20), kernel_us = balance * bytes / gpu.host_gbps / 1000;
-    const chunked_job job = {&gpu, 8, 1000, kernel_us, 4, {bytes, bytes}, {1, 1}, {}};
+    const chunked_job job = {&gpu, 8, 1000, 16384, kernel_us, 4, {bytes, bytes}, {1, 1}, {}};
     need(chunking_choose(&job, &choice, &error));
     return choice;
 }

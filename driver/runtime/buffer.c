@@ -95,9 +95,9 @@ cuda_result buffer_order_copy(ctas_buffer *self, buffer_side to, byte_range byte
     return result;
 }
 
-cuda_result buffer_refresh(ctas_buffer *self, buffer_side to, byte_range bytes,
+cuda_result buffer_refresh(ctas_buffer *self, buffer_side to, byte_range bytes, size_t again,
                            cuda_stream stream) {
-    for (byte_range run; ranges_find(&self->stale[to], bytes, &run);) {
+    for (byte_range run; ranges_find(&self->stale[to], bytes, &run); bytes.begin = run.end) {
         if (!ranges_reserve(&self->stale[to])) return CUDA_OUT_OF_MEMORY;
         char *host = (char *)self->host + run.begin;
         const cuda_address device = self->device + run.begin;
@@ -106,7 +106,7 @@ cuda_result buffer_refresh(ctas_buffer *self, buffer_side to, byte_range bytes,
             to == ON_DEVICE ? self->cuda.copy_to_device_async(device, host, count, stream)
                             : self->cuda.copy_to_host_async(host, device, count, stream);
         if (result != 0) return result;
-        ranges_remove(&self->stale[to], run);
+        ranges_remove(&self->stale[to], (byte_range){run.begin, run.end < again ? run.end : again});
         self->traffic.copies++;
         *(to == ON_DEVICE ? &self->traffic.to_device : &self->traffic.to_host) += count;
     }
@@ -125,7 +125,7 @@ cuda_result buffer_copy_stale(ctas_buffer *self, buffer_side to, byte_range byte
                               cuda_stream stream) {
     cuda_result result = buffer_order_copy(self, to, bytes, stream);
     for (byte_range run; result == 0 && ranges_find(&self->stale[to], bytes, &run);) {
-        result = buffer_refresh(self, to, run, stream);
+        result = buffer_refresh(self, to, run, SIZE_MAX, stream);
         if (result == 0) result = uses_copied(&self->uses, to, run, stream);
         if (result != 0) self->cuda.stream_synchronize(stream);
     }
@@ -145,7 +145,7 @@ static cuda_result download(ctas_buffer *self, byte_range bytes) {
     }
     if (result == 0) result = buffer_order_copy(self, ON_HOST, bytes, stream);
     if (result != 0) return result;
-    result = buffer_refresh(self, ON_HOST, bytes, stream);
+    result = buffer_refresh(self, ON_HOST, bytes, SIZE_MAX, stream);
     const cuda_result waited = self->cuda.stream_synchronize(stream);
     if (waited == 0) uses_drained(&self->uses, stream);
     return result != 0 ? result : waited;

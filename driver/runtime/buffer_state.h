@@ -27,8 +27,10 @@ ctas_status buffer_range(const ctas_buffer *self, ctas_access access, size_t off
 cuda_result buffer_order_copy(ctas_buffer *self, buffer_side to, byte_range bytes,
                               cuda_stream stream);
 
-/* Queues a copy for each stale run of the bytes. The caller orders them, and logs them. */
-cuda_result buffer_refresh(ctas_buffer *self, buffer_side to, byte_range bytes, cuda_stream stream);
+/* Queues a copy for each stale run of the bytes. Those from `again` on stay stale, to be copied
+   once more. The caller orders the copies, and logs them. */
+cuda_result buffer_refresh(ctas_buffer *self, buffer_side to, byte_range bytes, size_t again,
+                           cuda_stream stream);
 
 /* Does both, and logs the copies. */
 cuda_result buffer_copy_stale(ctas_buffer *self, buffer_side to, byte_range bytes,

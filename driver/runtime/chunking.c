@@ -15,8 +15,9 @@ enum { PLACES = PLAN_MOST_STREAMS, MOST_CHOSEN_CHUNKS = 1024 };
 
 static const double copy_call_us = 2; /* the host's, for one copy; measured as plan_launch_us is */
 
-/* The search ends at a chunk count that is this much slower than the best so far. */
-static const double past_the_best = 1.01;
+/* More chunks must promise this gain, since the model packs slices better than a GPU does. The
+   search ends after two counts in a row that lose as much. */
+static const double clear_step = 1.01;
 
 /* The GPU does not serve streams in the order of their chunks, as the model does, and a spare
    stream hides that. So more streams are taken for as long as they cost no more than this. */
@@ -52,13 +53,15 @@ static void write_copies(script *out, const chunked_job *job, ctas_direction dir
     }
 }
 
+/* A slice lasts as long as its fullest SM takes, and leaves the rest of the GPU to others. */
 static void write_slice(script *out, const chunked_job *job, uint32_t stream, uint32_t chunks) {
     const double full_us = job->kernel_us / chunks;
-    const double places =
-        full_us < job->floor_us ? fmax(1, round(PLACES * full_us / job->floor_us)) : PLACES;
+    const double per_sm = (double)job->blocks / chunks / job->gpu->sms;
+    const double alone_us = fmax(job->floor_us, full_us * ceil(per_sm) / per_sm);
+    const double places = fmax(1, round(PLACES * full_us / alone_us));
     begin_entry(out, stream, plan_launch_us);
     fprintf(out->file, "\"grid\": %.0f, \"block\": 32, \"cta_us\": %.0fe-3}", places,
-            1000 * fmax(job->floor_us, full_us * PLACES / places));
+            1000 * fmax(alone_us, full_us * PLACES / places));
 }
 
 static void write_workload(script *out, const chunked_job *job, const chunking *it) {
@@ -113,13 +116,14 @@ static ctas_status choose_chunks(const search *self, uint32_t streams, chunking 
                                  ctas_error *error) {
     const uint32_t most = fewer(self->job->most_chunks, MOST_CHOSEN_CHUNKS);
     best->predicted_us = INFINITY;
-    for (uint32_t count = 1; count < next_count(most); count = next_count(count)) {
+    for (uint32_t count = 1, misses = 0; misses < 2; count = next_count(count)) {
         chunking it = {.chunks = fewer(count, most)};
         it.streams = fewer(it.chunks, streams);
         const ctas_status status = predict(self, &it, error);
         if (status != CTAS_OK) return status;
-        if (it.predicted_us < best->predicted_us) *best = it;
-        if (it.predicted_us > best->predicted_us * past_the_best || count >= most) break;
+        if (it.predicted_us * clear_step < best->predicted_us) *best = it;
+        misses = it.predicted_us > best->predicted_us * clear_step ? misses + 1 : 0;
+        if (count >= most) break;
     }
     return CTAS_OK;
 }

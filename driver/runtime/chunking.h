@@ -8,6 +8,7 @@
 typedef struct {
     const ctas_gpu *gpu;
     uint32_t most_streams, most_chunks;
+    uint32_t blocks;
     double kernel_us; /* of the whole grid, if it kept the GPU full */
     double floor_us;  /* of any slice, however thin */
 

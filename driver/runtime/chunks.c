@@ -43,14 +43,30 @@ static cuda_result end_part(const chunked_run *run, const ctas_footprint *part) 
     return result;
 }
 
-static cuda_result copy_chunk(const footprint_list *parts, buffer_side to,
-                              const ctas_launch *slice) {
+/* A chunk copies its own halo, and so waits for no other, unless that adds much to its bytes. */
+static bool chunks_share_copies(const chunked_run *run) {
+    enum { LEAST_CHUNK_OVER_HALO = 16 };
+    const footprint_list *parts = run->parts;
+    bool share = parts->overlap;
+    for (const ctas_footprint *part = parts->items; part < parts->items + parts->count; part++) {
+        const byte_range all = footprint_bytes(part, 0, parts->blocks);
+        const size_t most = (all.end - all.begin) / run->chunks / LEAST_CHUNK_OVER_HALO;
+        share |= part->halo_before > most || part->halo_after > most - part->halo_before;
+    }
+    return share || run->lanes.count == 1;
+}
+
+static cuda_result copy_chunk(const chunked_run *run, buffer_side to, const ctas_launch *slice) {
+    const footprint_list *parts = run->parts;
+    const uint32_t end = slice->first + slice->blocks;
+    const bool repeats = to == ON_DEVICE && end < parts->blocks && !chunks_share_copies(run);
     cuda_result result = 0;
     for (size_t i = 0; i < parts->count && result == 0; i++) {
         const ctas_footprint *part = &parts->items[i];
-        const byte_range bytes = footprint_bytes(part, slice->first, slice->first + slice->blocks);
-        if (part->stride != 0 && footprint_travels(part, to))
-            result = buffer_refresh(part->buffer, to, bytes, slice->stream);
+        if (part->stride == 0 || !footprint_travels(part, to)) continue;
+        const size_t again = repeats ? footprint_bytes(part, end, parts->blocks).begin : SIZE_MAX;
+        result = buffer_refresh(part->buffer, to, footprint_bytes(part, slice->first, end), again,
+                                slice->stream);
     }
     return result;
 }
@@ -65,11 +81,11 @@ static cuda_result mark_written(const footprint_list *parts, const ctas_launch *
     return result;
 }
 
-/* No byte is copied in twice, so a slice with a halo needs the copies of all earlier chunks. One
-   event, handed from chunk to chunk, stands for those. */
+/* If chunks share their copies, a slice needs those of all earlier chunks. One event, handed from
+   chunk to chunk, stands for them. */
 static cuda_result follow_earlier_copies(const chunked_run *run, uint32_t chunk,
                                          cuda_stream stream) {
-    if (!run->parts->shares || run->lanes.count == 1) return 0;
+    if (!chunks_share_copies(run) || run->lanes.count == 1) return 0;
     const runtime_context *context = run->lanes.context;
     cuda_event baton = context->events[0]; /* the fork is done with it */
     const cuda_result result = chunk > 0 ? context->cuda.stream_wait(stream, baton, 0) : 0;
@@ -103,7 +119,7 @@ static ctas_status queue_chunk(const chunked_run *run, uint32_t chunk, ctas_erro
                                .blocks = chunks_start(parts, run->chunks, chunk + 1) - first,
                                .grid_blocks = parts->blocks};
 
-    cuda_result result = copy_chunk(parts, ON_DEVICE, &slice);
+    cuda_result result = copy_chunk(run, ON_DEVICE, &slice);
     if (result == 0) result = follow_earlier_copies(run, chunk, slice.stream);
     if (result == 0 && run->timers != NULL && chunk > 0)
         result = cuda->stream_wait(slice.stream, run->timers[CHUNK_TIMERS - 1], 0);
@@ -115,7 +131,7 @@ static ctas_status queue_chunk(const chunked_run *run, uint32_t chunk, ctas_erro
     if (status != CTAS_OK) return status;
 
     result = mark_written(parts, &slice);
-    if (result == 0) result = copy_chunk(parts, ON_HOST, &slice);
+    if (result == 0) result = copy_chunk(run, ON_HOST, &slice);
     return cuda_check(cuda, result, "copy a chunk to the host", error);
 }
 

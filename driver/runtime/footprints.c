@@ -55,7 +55,7 @@ static ctas_status check_against_earlier(footprint_list *list, size_t index, cta
                              "it overlaps footprint %zu, and one of them writes; bytes that are "
                              "read and written take one footprint, with CTAS_UPDATE",
                              i);
-        list->shares = true;
+        list->overlap = true;
     }
     return CTAS_OK;
 }
@@ -85,7 +85,6 @@ ctas_status footprints_open(footprint_list *list, const ctas_footprint *items, s
         if (status != CTAS_OK)
             return ctas_fail(error, status, "footprint %zu: %s", i, error->message);
         list->grain = common_multiple(list->grain, group_of(&items[i]), list->blocks);
-        list->shares |= has_halo(&items[i]);
     }
     return CTAS_OK;
 }

@@ -11,7 +11,7 @@ typedef struct {
     size_t count;
     uint32_t blocks; /* of the grid */
     uint32_t grain;  /* a chunk starts at a multiple of this block */
-    bool shares;     /* a chunk may read what an earlier chunk copied in */
+    bool overlap;    /* two of them read the same bytes */
 } footprint_list;
 
 /* Checks the footprints, which it borrows. */

@@ -129,6 +129,7 @@ static size_t describe(const ctas_pipeline *self, chunked_job *job) {
     *job = (chunked_job){.gpu = &self->context->gpu,
                          .most_streams = most_streams(),
                          .most_chunks = chunks_most(&self->parts),
+                         .blocks = self->parts.blocks,
                          .kernel_us = self->kernel_us,
                          .floor_us = self->floor_us};
     double input = 0;
