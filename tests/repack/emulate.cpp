@@ -18,6 +18,9 @@ constexpr size_t parts_per_batch = 70; // every block poisons the shared memory 
 constexpr size_t margin_bytes = 4096;  // on each side of a buffer, to catch stray writes
 constexpr unsigned most_cpu_seconds = 10;
 
+// A GPU faults on it, and this processor may not.
+const char trap_misalignment[] = "-fsanitize=alignment -fsanitize-undefined-trap-on-error";
+
 // Calls a kernel with parameters as the driver takes them: a pointer to each.
 const char caller[] = R"(
 template <size_t...> struct JudgeIndices {};
@@ -127,8 +130,8 @@ void *build(const Batch &batch, const std::string &scratch, std::string &why) {
     const std::string stem =
         scratch + "/" + batch[0].name() + "_of_" + std::to_string(batch.size());
     write_file(stem + ".cu", text);
-    const std::string command =
-        "tests/emulator/compile.sh " + stem + ".cu " + stem + ".so 2>" + stem + ".log";
+    const std::string command = "tests/emulator/compile.sh " + stem + ".cu " + stem + ".so " +
+                                trap_misalignment + " 2>" + stem + ".log";
     if (std::system(command.c_str()) != 0) { // NOLINT(cert-env33-c): the paths are our own
         const std::string log = read_file(stem + ".log");
         why = log.substr(log.rfind('\n', log.find("rror: ")) + 1);
