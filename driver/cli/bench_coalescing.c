@@ -184,8 +184,10 @@ static ctas_status run_on(const gpu_device *device, const char *ptx, const void 
     if (status != CTAS_OK) return status;
     results all = {device->name, calloc(bench->rows, sizeof *all.rows), bench->rows};
     if (all.rows == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
-    for (uint32_t i = 0; i < bench->rows && status == CTAS_OK; i++)
+    for (uint32_t i = 0; i < bench->rows && status == CTAS_OK; i++) {
+        if (i % 5 == 0) cli_say("problem %" PRIu32 " of %" PRIu32, i + 1, bench->rows);
         status = bench->measure(i, &all.rows[i], error);
+    }
     if (status == CTAS_OK) print_results(&all);
     if (status == CTAS_OK && csv != NULL) status = cli_save(csv, write_csv, &all, error);
     free(all.rows);

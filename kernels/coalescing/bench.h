@@ -4,7 +4,7 @@
 
 #include <ctas/coalesce.h>
 
-enum { COALESCING_BENCH_VERSION = 1, COALESCING_SAMPLES = 11 };
+enum { COALESCING_BENCH_VERSION = 1, COALESCING_SAMPLES = 9 };
 
 /* The ways to run a problem. The first are the values of ctas_coalesce_method, of which "separate"
    is plain CUDA and "best" is the planner's choice. */

@@ -17,10 +17,13 @@ class Ways {
             call(ctas_buffer_on_device, in, CTAS_READ, 0, CTAS_ALL, stream_);
         chain_ = record(false);
         if (!problem.is_chain()) branches_ = record(true);
-        expected_ = outputs_of(CTAS_SEPARATE_LAUNCHES);
-        for (const float value : expected_)
-            if (std::isnan(value))
+        run_afresh(CTAS_SEPARATE_LAUNCHES);
+        for (ctas_buffer *out : problem.results) {
+            const float *first = on_host(out), *end = first + ctas_buffer_size(out) / sizeof(float);
+            if (std::any_of(first, end, [](float value) { return std::isnan(value); }))
                 throw std::runtime_error("separate launches left an output unset");
+            expected_.emplace_back(first, end);
+        }
     }
     Ways(const Ways &) = delete;
     ~Ways() {
@@ -43,13 +46,18 @@ class Ways {
     }
 
     bool gives_the_outputs(int way) {
-        return outputs_of(way) == expected_;
+        run_afresh(way);
+        return std::equal(expected_.begin(), expected_.end(), problem_.results.begin(),
+                          [](const std::vector<float> &values, const ctas_buffer *out) {
+                              return std::memcmp(values.data(), on_host(out),
+                                                 ctas_buffer_size(out)) == 0;
+                          });
     }
 
-    // Of one run, among as many in a row as take a millisecond or two.
+    // Of one run, among as many in a row as take about a millisecond.
     double time_us(int way) {
         const double guess_us = mean_us(way, 2);
-        return mean_us(way, static_cast<int>(std::clamp(2000 / guess_us, 2.0, 400.0)));
+        return mean_us(way, static_cast<int>(std::clamp(1500 / guess_us, 2.0, 400.0)));
     }
 
   private:
@@ -100,22 +108,18 @@ class Ways {
         wait();
     }
 
-    // All that the way should produce is NaN before it runs.
-    std::vector<float> outputs_of(int way) {
+    // Runs once, with NaN in all that it should produce, and leaves the results on the host.
+    void run_afresh(int way) {
         for (const Task &task : problem_.tasks) {
             spoil(task.out);
-            if (transfers_) spoil(task.in);
+            if (!transfers_) continue;
+            spoil(task.in);
             std::memset(on_host(task.out), 0xff, ctas_buffer_size(task.out));
         }
         mean_us(way, 1);
-        std::vector<float> all;
-        for (ctas_buffer *out : problem_.results) {
-            if (!transfers_) copy(out, cudaMemcpyDeviceToHost);
-            wait();
-            all.insert(all.end(), on_host(out),
-                       on_host(out) + ctas_buffer_size(out) / sizeof(float));
-        }
-        return all;
+        if (transfers_) return;
+        for (ctas_buffer *out : problem_.results) copy(out, cudaMemcpyDeviceToHost);
+        wait();
     }
 
     void spoil(ctas_buffer *buffer) {
@@ -166,7 +170,7 @@ class Ways {
     const bool transfers_;
     cudaStream_t stream_ = nullptr;
     cudaGraphExec_t chain_ = nullptr, branches_ = nullptr;
-    std::vector<float> expected_;
+    std::vector<std::vector<float>> expected_;
 };
 
 } // namespace coalescing

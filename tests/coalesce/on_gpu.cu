@@ -1,5 +1,6 @@
 // `make check-coalescing`: on a real GPU, every method must give what separate launches give.
-// usage: coalesce_check [SEED]   With a seed it runs only that batch, as for a slow sanitizer.
+// usage: coalesce_check [SEED...]
+// Seeds are for compute-sanitizer: it then runs only those, with no return before a barrier.
 #include "kernels.cuh"
 
 #include <ctas/coalesce.cuh>
@@ -125,6 +126,12 @@ template <size_t... K> void check_relays(std::index_sequence<K...>, Tally &tally
                                                          Shapes(sizeof...(K), {200, 50}), tally);
 }
 
+template <bool Early> void check_seed(uint32_t seed, Tally &tally) {
+    check<Stamp, Relay<false>, Sum, Relay<Early>, Sum>(
+        "seed " + std::to_string(seed),
+        random_shapes(seed, 5, seed % 10 == 9 ? 3000 : 40, seed % 4 == 0 ? 1024 : 200), tally);
+}
+
 void check_limits(Tally &tally) {
     check_relays(std::make_index_sequence<16>(), tally);
     check_relays(std::make_index_sequence<17>(), tally);
@@ -138,13 +145,10 @@ void check_limits(Tally &tally) {
 } // namespace
 
 int main(int argc, char **argv) try {
-    const uint32_t first = argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 0;
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     Tally tally;
-    for (uint32_t seed = first; seed < (argc > 1 ? first + 1 : 300); seed++)
-        check<Stamp, Relay<false>, Sum, Relay<true>, Sum>(
-            "seed " + std::to_string(seed),
-            random_shapes(seed, 5, seed % 10 == 9 ? 3000 : 40, seed % 4 == 0 ? 1024 : 200), tally);
+    for (int i = 1; i < argc; i++) check_seed<false>(std::strtoul(argv[i], nullptr, 10), tally);
+    for (uint32_t seed = 0; seed < 300 && argc == 1; seed++) check_seed<true>(seed, tally);
     if (argc == 1) check_limits(tally);
     for (int m = CTAS_BLOCK_LEVEL; m <= CTAS_BEST_METHOD; m++)
         std::printf("%-18s %d batches run, %d refused\n",

@@ -121,12 +121,11 @@ __device__ bool serve_range(const Body &body, const ctas_coalesced_part &part) {
     return true;
 }
 
-// Barrier 0 parts the kernels. One other would serve them all, but racecheck then reports false
-// races where the count changes.
+// Barrier 0 parts the kernels, and the warps that a kernel has no use for wait there.
 template <size_t K, class Body>
 __device__ void take_turn(const Body &body, const ctas_coalesced_part &part) {
     if (blockIdx.x >= part.blocks) return;
-    if (K > 0) __syncthreads();
+    if (K > 0) named_barrier<0>(blockDim.x);
     const uint32_t before_last = (part.threads - 1U) & ~31U;
     const bool in_last = threadIdx.x / 32 == part.last_warp;
     if (!in_last && threadIdx.x >= before_last) return;
