@@ -414,10 +414,9 @@ TEST(Trials, StartNearTheBestAndTurnAwayFromWhatDisappoints) {
 TEST(Trials, TheFirstKeepsAStreamFromSweepingACacheSensitiveKernelsData) {
     Batch batch("triad spmv");
     const Made first = trials_of(batch, [](const Made &) { return 1.0; }).at(0);
-    for (const plan_step &step : first.steps)
-        if (step.kernel == 0 && step.helpers == 0 && first.streams > 1) {
-            EXPECT_TRUE(step.limit == 1 || step.limit == 2) << first.text;
-        }
+    ASSERT_EQ(first.streams, 2U) << first.text;
+    const plan_step &triad = first.steps[first.steps[0].kernel == 0 ? 0 : 1];
+    EXPECT_TRUE(triad.limit == 1 || triad.limit == 2) << first.text;
 }
 
 TEST(Trials, NoneIsSpentWhereNothingPromisesAGain) {

@@ -82,7 +82,8 @@ void plan_list_free(plan_list *list);
 ctas_status plan_parse(const plan_batch *batch, const char *text, plan *parsed, ctas_error *error);
 
 /* The plans worth considering, the quickest first, with "plain" and the best of each method that
-   applies. With `exhaustive`, and at most two kernels, every setting of every method. */
+   applies. But "plain" is first unless another is 3% quicker. With `exhaustive`, and at most two
+   kernels, every setting of every method. */
 ctas_status plan_rank(const plan_batch *batch, bool exhaustive, plan_list *list, ctas_error *error);
 
 /* The position in a ranking of the plan to time next, or list->count if none promises a gain.
