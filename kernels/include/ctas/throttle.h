@@ -10,8 +10,12 @@
 
 #ifdef __CUDACC__
 #define CTAS_RULE __host__ __device__ inline
+/* Inlined beside a body, the verdict costs that its uniform registers, and up to a quarter of its
+   speed. */
+#define CTAS_RULE_APART __noinline__ CTAS_RULE
 #else
 #define CTAS_RULE static inline
+#define CTAS_RULE_APART CTAS_RULE
 #endif
 
 enum {
@@ -95,7 +99,7 @@ CTAS_RULE uint32_t ctas_throttle_choice(const volatile uint64_t *arms, uint32_t 
     return top != 0 && over_top > start ? over_top : start;
 }
 
-CTAS_RULE uint32_t ctas_throttle_verdict(const volatile uint64_t *arms, uint32_t full) {
+CTAS_RULE_APART uint32_t ctas_throttle_verdict(const volatile uint64_t *arms, uint32_t full) {
     uint32_t done = 0, samples = 0;
     for (uint32_t arm = 0, limit = full; limit != 0; arm++, limit = ctas_throttle_below(limit)) {
         const uint32_t count = (uint32_t)(arms[arm] >> CTAS_ARM_COUNT_SHIFT);
@@ -109,4 +113,5 @@ CTAS_RULE uint32_t ctas_throttle_verdict(const volatile uint64_t *arms, uint32_t
 }
 
 #undef CTAS_RULE
+#undef CTAS_RULE_APART
 #endif
