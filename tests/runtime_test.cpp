@@ -384,7 +384,8 @@ TEST(Estimate, AFewProbesGiveTheCurveAndTheTrafficOfEachKernelOfTheSuite) {
     const auto gpu = std::make_unique<ctas_gpu>();
     const auto model = std::make_unique<steady_model>();
     ASSERT_EQ(ctas_gpu_load(gpu.get(), "h100", &error), CTAS_OK);
-    double misses = 0, count = 0;
+    double misses = 0;
+    int count = 0;
     for (uint32_t k = 0; k < 14; k++) {
         const ctas_profile &truth = gpu->profiles[k];
         ctas_occupancy need;

@@ -94,7 +94,7 @@ static double cost(estimator *self) {
 
 /* A compass search over the figures' logarithms, each with a step of its own. */
 static void search(estimator *self) {
-    double steps[MOST_FIGURES], least = cost(self), largest = 1;
+    double steps[MOST_FIGURES] = {0}, least = cost(self), largest = 1;
     for (size_t i = 0; i < self->figure_count; i++) steps[i] = 0.4;
     for (int round = 0; round < MOST_ROUNDS && largest > 0.02; round++) {
         largest = 0;

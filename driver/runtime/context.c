@@ -35,6 +35,18 @@ void context_close(runtime_context *context) {
     gpu_device_close(&context->device);
 }
 
+ctas_status context_enter(const runtime_context *context, ctas_error *error) {
+    const cuda_calls *cuda = &context->cuda;
+    cuda_context current = NULL;
+    cuda_result result = cuda->context_get(&current);
+    if (result == 0 && current == NULL) result = cuda->context_set(context->device.context);
+    if (current != NULL && current != context->device.context)
+        return ctas_fail(
+            error, CTAS_BAD_INPUT,
+            "this thread's GPU or CUDA context is not the one that the runtime was opened on");
+    return cuda_check(cuda, result, "enter the CUDA context", error);
+}
+
 cuda_stream lanes_stream(const lanes *all, uint32_t lane) {
     return lane == 0 ? all->home : all->context->streams[lane];
 }

@@ -19,6 +19,9 @@ typedef struct {
 ctas_status context_open(runtime_context *context, const ctas_gpu *gpu, ctas_error *error);
 void context_close(runtime_context *context);
 
+/* Makes the CUDA context current on a thread that has none, and refuses one that has another. */
+ctas_status context_enter(const runtime_context *context, ctas_error *error);
+
 runtime_context *runtime_context_of(ctas_runtime *runtime);
 
 /* Work is spread over lanes. Lane 0 is `home`, so that one lane costs nothing, and the others are

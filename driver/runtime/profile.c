@@ -124,5 +124,5 @@ ctas_status profile_finish(const lesson *now) {
             return ctas_fail(now->error, CTAS_FAILED, "out of memory");
         found->estimates = false;
     }
-    return now->options->ncu != NULL ? read_intensities(now) : CTAS_OK;
+    return now->options->ncu != NULL && known->count > 0 ? read_intensities(now) : CTAS_OK;
 }

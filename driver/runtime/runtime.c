@@ -32,6 +32,8 @@ ctas_status ctas_runtime_open(ctas_runtime **runtime, const ctas_gpu *gpu, ctas_
 
 void ctas_runtime_close(ctas_runtime *runtime) {
     if (runtime == NULL) return;
+    ctas_error unused; /* handles carry their context, so they are freed in any case */
+    context_enter(&runtime->context, &unused);
     runtime->context.cuda.synchronize();
     for (size_t i = 0; i < runtime->batch_count; i++) batch_free(runtime->batches[i]);
     options_free(&runtime->options);
@@ -100,8 +102,10 @@ ctas_status ctas_runtime_run(ctas_runtime *runtime, const ctas_job *jobs, size_t
     /* The user's graph could outlive the counters that a plan needs, and cannot be timed. */
     const cuda_calls *cuda = &runtime->context.cuda;
     int capturing = 0;
-    ctas_status status =
-        cuda_check(cuda, cuda->stream_is_capturing(stream, &capturing), "use the stream", error);
+    ctas_status status = context_enter(&runtime->context, error);
+    if (status == CTAS_OK)
+        status = cuda_check(cuda, cuda->stream_is_capturing(stream, &capturing), "use the stream",
+                            error);
     if (status == CTAS_OK && capturing != 0) return run_plain(jobs, count, stream, error);
     if (status == CTAS_OK) status = find_batch(runtime, jobs, count, error);
     if (status != CTAS_OK) return status;

@@ -21,7 +21,7 @@ template <uint32_t Y, uint32_t Z, uint32_t Threads> struct Counting {
 
         template <class Cta> void operator()(const Cta &cta) const {
             const uint3 block = cta.block(), grid = cta.grid();
-            atomicAdd(counts + block.x + grid.x * (block.y + grid.y * block.z), 1U);
+            atomicAdd(counts + block.x + size_t{grid.x} * (block.y + grid.y * block.z), 1U);
             if (block.x % 4 == 0) __nanosleep(1000);
         }
     };

@@ -115,7 +115,7 @@ template <class Body, int MaxRegs = 64> struct Kernel {
     void start(Function function, dim3 ctas, const ctas_launch &how,
                const Arguments &...arguments) const {
         static const size_t fixed_bytes = attributes(function).sharedSizeBytes;
-        if (fixed_bytes + shared_bytes > 48 * 1024) allow_shared(function);
+        if (fixed_bytes + shared_bytes > size_t{48} << 10) allow_shared(function);
 
         // As an attribute of the launch, the carve-out holds for this one alone, in a graph too.
         cudaLaunchAttribute carveout = {};
@@ -151,8 +151,8 @@ struct Ballast {
 
 inline ctas_status launch_ballast(uint64_t memory, uint32_t chunks, const ctas_launch *how,
                                   ctas_error *error) {
-    const Kernel<Ballast, 32> kernel{
-        {reinterpret_cast<uint4 *>(memory), chunks}, CTAS_MOST_BLOCKS, Ballast::threads};
+    auto *quads = reinterpret_cast<uint4 *>(memory); // NOLINT(performance-no-int-to-ptr)
+    const Kernel<Ballast, 32> kernel{{quads, chunks}, CTAS_MOST_BLOCKS, Ballast::threads};
     return guarded(error, [&] { kernel.launch(*how); });
 }
 
