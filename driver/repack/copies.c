@@ -41,6 +41,7 @@ static int put_index(emitter *e, int at, int first, int end) {
     const char *name = text_at(code, at), *x = index_text(e, name);
     const bool member = is(code, at + 1, ".");
     if (x == NULL || is(code, at - 1, ". ->") || (member && !is(code, at + 2, "x"))) return at;
+    if (at > first && is(code, at - 1, "::")) e->out.items[e->out.count - 1].text = "";
     if (!member) {
         put_as(e, at,
                text_of(e->job, "%s{%s, %s.y, %s.z}",

@@ -135,12 +135,32 @@ static unsigned facts_of_function(kernel *k, CXCursor function) {
     const span part = source_span(k, definition);
     const bool blocks = k->job->request->blocks;
     if (blocks && only_returns_shared(part)) return CARVES;
-    const unsigned facts = facts_below(k, definition) | facts_in_text(k, part);
+    /* The first declaration may hold the default arguments. */
+    const CXCursor first = clang_getCanonicalCursor(function);
+    const unsigned facts = facts_below(k, definition) | facts_in_text(k, part) |
+                           (clang_isCursorDefinition(first) ? 0U : facts_below(k, first));
     const bool sensitive = (facts & SENSITIVE) || (blocks && (facts & (SHARED | CARVES))) ||
                            ((facts & (ATOMIC | VOLATILE)) && (facts & LOOP)) ||
                            (!blocks && (facts & VOLATILE));
     return sensitive ? INLINE | EFFECT | (facts & BARRIER)
                      : facts & (THREAD_ID | ATOMIC | VOLATILE | LOAD | EFFECT | DIVIDES | RECURSES);
+}
+
+/* libclang has no cursors for a member's initializer, so its words have to tell. */
+static unsigned facts_of_initializer(kernel *k, CXCursor field) {
+    if (field.kind != CXCursor_FieldDecl) return 0;
+    span part = source_span(k, field);
+    part.end = find_outside(&part.file->code, part.first, part.file->code.count, ";");
+    if (find(&part.file->code, part.first, part.end, "= {") == part.end) return 0;
+    const tokens code = preprocessed(k->source, part);
+    unsigned facts = 0;
+    for (int at = 0; at < code.count; at++) {
+        if (is_sensitive_word(text_at(&code, at))) return INLINE;
+        for (int i = 0; is(&code, at + 1, "( <") && i < k->program.functions.count; i++)
+            if (is(&code, at, name_of(k->job, k->program.functions.items[i])))
+                facts |= facts_of_declaration(k, k->program.functions.items[i]);
+    }
+    return facts & (INLINE | ATOMIC | THREAD_ID);
 }
 
 static unsigned facts_of_type(kernel *k, CXType type) {
@@ -162,8 +182,7 @@ static unsigned facts_of_record(kernel *k, CXCursor record) {
         const CXCursor m = members.items[i];
         const bool own = is_function(m) && !clang_CXXMethod_isDefaulted(m);
         if (m.kind == CXCursor_FieldDecl || m.kind == CXCursor_CXXBaseSpecifier) {
-            facts |=
-                facts_of_type(k, type_of(m)) | (facts_below(k, m) & ~(unsigned)(LOAD | EFFECT));
+            facts |= facts_of_type(k, type_of(m)) | facts_of_initializer(k, m);
             points |= type_of(m).kind == CXType_Pointer;
             has_array |= is_array_type(type_of(m));
         }
@@ -277,7 +296,8 @@ static unsigned facts_of_call(kernel *k, CXCursor call) {
 
 /* Objects of a class template are made and converted without a call until it is instantiated. */
 static unsigned facts_of_template(kernel *k, CXCursor class_template) {
-    unsigned facts = 0;
+    if (class_template.kind != CXCursor_ClassTemplate) return 0;
+    unsigned facts = facts_of_declaration(k, class_template);
     const char *name = name_of(k->job, class_template);
     for (int i = 0; i < k->program.functions.count; i++) {
         const CXCursor f = k->program.functions.items[i];
@@ -307,6 +327,7 @@ static unsigned facts_of_cursor(kernel *k, CXCursor cursor, const char *member) 
     case CXCursor_CallExpr: return facts_of_call(k, cursor);
     case CXCursor_DeclRefExpr:
         return facts | facts_of_name(k, clang_getCursorReferenced(cursor), member);
+    case CXCursor_InitListExpr: return facts_of_type(k, type_of(cursor)) & ~(unsigned)DESTRUCTOR;
     case CXCursor_VarDecl: return facts_of_type(k, type_of(cursor));
     case CXCursor_TemplateRef: return facts_of_template(k, clang_getCursorReferenced(cursor));
     case CXCursor_CXXNewExpr:
@@ -400,7 +421,7 @@ static unsigned facts_of_node(kernel *k, const node *n) {
                           n->kind == CXCursor_MemberRefExpr || dereferences(k, n);
     const bool through = child(n, 0) != NULL && type_of(n->cursor).kind == CXType_Dependent &&
                          is_volatile_pointer(type_of(child(n, 0)->cursor));
-    if (accesses && !is_addressed(n) &&
+    if (accesses && !is_array(n) && !is_addressed(n) &&
         (clang_isVolatileQualifiedType(type_of(n->cursor)) || through))
         facts |= VOLATILE | LOAD;
     if (n->kind == CXCursor_CallExpr) facts |= facts_of_call(k, n->cursor) & VOLATILE;

@@ -309,7 +309,28 @@ static void check_shared_memory(const kernel *k) {
     }
 }
 
+/* A template's type may turn out to be a class whose operators run without a call in the text. */
+static void check_operators(const kernel *k) {
+    if (find(&k->code, 0, k->body->first, "typename class") == k->body->first) return;
+    for (int i = 0; i < k->program.functions.count; i++) {
+        const CXCursor f = k->program.functions.items[i];
+        const char *name = name_of(k->job, f);
+        if (f.kind != CXCursor_Constructor && f.kind != CXCursor_Destructor &&
+            (!starts_with(name, "operator") || same(name, "operator()")))
+            continue;
+        const span part = source_span(k, f);
+        if (annotated(k->job, f, "device") &&
+            find(&part.file->code, part.first, part.end,
+                 "threadIdx blockIdx blockDim gridDim __syncthreads") < part.end)
+            refuse(
+                k->job, place_at(&part.file->code, part.first),
+                "%s uses indices or barriers, and the kernel's template arguments may bring it in",
+                name);
+    }
+}
+
 void check_hazards(kernel *k) {
+    check_operators(k);
     const int cluster = find(&k->code, 0, k->body->first, "__cluster_dims__");
     if (cluster < k->body->first && k->job->request->blocks)
         refuse(k->job, place_at(&k->code, cluster), "the blocks of a cluster cannot be merged");

@@ -31,6 +31,22 @@ static cursors parameters_of(job *j, CXCursor function) {
     return found;
 }
 
+/* The `v` of `v.name(...)`, if its class is no template; else NULL. */
+static const char *object_of(const helper *h) {
+    const kernel *k = h->kernel;
+    const int first = h->call->first;
+    const CXCursor owner = clang_getCursorSemanticParent(h->cursor);
+    const bool plain = (owner.kind == CXCursor_StructDecl || owner.kind == CXCursor_ClassDecl) &&
+                       clang_Cursor_isNull(clang_getSpecializedCursorTemplate(owner)) &&
+                       namespace_of(h->job, owner) != NULL;
+    return plain && k->named[first] != NULL && is(&k->code, first + 1, ".") &&
+                   is(&k->code, first + 2, h->name) &&
+                   clang_equalCursors(clang_getTypeDeclaration(type_of(k->named[first]->cursor)),
+                                      owner)
+               ? k->named[first]->name
+               : NULL;
+}
+
 static void choose_definition(helper *h, int argument_count) {
     const cursors callees = callees_of(h->kernel, h->call);
     h->name = callees.count > 0 ? name_of(h->job, callees.items[0]) : "this call";
@@ -46,9 +62,12 @@ static void choose_definition(helper *h, int argument_count) {
             refuse_helper(h, "which overload is called depends on the template's arguments");
         h->cursor = one;
     }
-    if (clang_Cursor_isNull(h->cursor) || namespace_of(h->job, h->cursor) == NULL ||
+    if (h->cursor.kind == CXCursor_CXXMethod) h->object = object_of(h);
+    if (clang_Cursor_isNull(h->cursor) ||
+        (namespace_of(h->job, h->cursor) == NULL && h->object == NULL) ||
         starts_with(h->name, "operator"))
-        refuse_helper(h, "it is a member or an operator");
+        refuse_helper(h, "it is an operator, a constructor, or a member that is not called as "
+                         "variable.name() on a plain class");
     const CXCursor general =
         clang_getCursorDefinition(clang_getSpecializedCursorTemplate(h->cursor));
     const bool implicit =
@@ -102,13 +121,18 @@ static void keep_meaning(helper *h, CXCursor named, words *outer) {
     if (named.kind == CXCursor_OverloadedDeclRef) named = clang_getOverloadedDecl(named, 0);
     const char *space = clang_isDeclaration(named.kind) ? namespace_of(h->job, named) : NULL;
     const char *name = name_of(h->job, named);
+    if (h->object != NULL && space == NULL && clang_isDeclaration(named.kind) && !is_local(named) &&
+        named.kind != CXCursor_FieldDecl)
+        refuse_helper(h, text_of(h->job, "it uses %s from a class", name));
     if (space == NULL || named.kind == CXCursor_TemplateTypeParameter ||
         named.kind == CXCursor_NonTypeTemplateParameter || is_local(named) || listed(outer, name))
         return;
     PUSH(h->job, *outer, name);
     const char *here = namespace_of(h->job, h->kernel->cursor);
+    const CXCursor home =
+        h->object != NULL ? clang_getCursorSemanticParent(h->pattern) : h->pattern;
     const bool moved =
-        !same(here, namespace_of(h->job, h->pattern)) && !(in_prelude(named) && *space == '\0');
+        !same(here, namespace_of(h->job, home)) && !(in_prelude(named) && *space == '\0');
     if (moved || kernel_declares(h->kernel, name))
         rename_word(h, name, text_of(h->job, "%s%s", *space != '\0' ? space : "::", name));
 }
@@ -127,6 +151,12 @@ static void read_names(helper *h, CXCursor parent, words *outer) {
             c.kind == CXCursor_LabelStmt) {
             const char *name = name_of(h->job, c);
             if (*name != '\0' && !listed(&h->locals, name)) PUSH(h->job, h->locals, name);
+        } else if (c.kind == CXCursor_MemberRefExpr && children_of(h->job, c).count == 0) {
+            PUSH(h->job, *outer, name_of(h->job, c));
+            rename_word(h, name_of(h->job, c),
+                        text_of(h->job, "%s.%s", h->object, name_of(h->job, c)));
+        } else if (c.kind == CXCursor_CXXThisExpr) {
+            rename_word(h, "this", text_of(h->job, "(&%s)", h->object));
         } else if (c.kind == CXCursor_OverloadedDeclRef) {
             keep_meaning(h, c, outer);
         } else if (c.kind == CXCursor_DeclRefExpr || clang_isReference(c.kind)) {

@@ -15,8 +15,9 @@ typedef struct {
     job *job;
     const node *call;
     const char *name;
-    CXCursor cursor;  /* as called: an instance, if the call says which */
-    CXCursor pattern; /* as written */
+    const char *object; /* the variable that a member is called on, or NULL */
+    CXCursor cursor;    /* as called: an instance, if the call says which */
+    CXCursor pattern;   /* as written */
     tokens code;
     int type, name_at, body; /* where its return type, its name and its { are */
     LIST(parameter) parameters;

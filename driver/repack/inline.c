@@ -2,8 +2,6 @@
  */
 #include "repack/helper.h"
 
-#include <string.h>
-
 /* The tokens of the return type, without storage words. */
 static tokens result_type(const helper *h) {
     tokens type = {0};
@@ -122,8 +120,7 @@ static void move_shared(rewrite *r, helper *h, const bool *moved) {
 /* Can the variable itself stand for the parameter? */
 static bool is_alias(const helper *h, const parameter *p) {
     if (!is_plain_variable(p->argument) || p->name < 0) return false;
-    const char *type = text_taken(h->job, clang_getTypeSpelling(type_of(p->argument->cursor)));
-    if (strstr(type, "cooperative_groups::thread_block") != NULL) return true;
+    if (is_group(h->job, p->argument->cursor)) return true;
     if (!is(&h->code, p->name - 1, "&")) return false;
     /* A reference that is not const binds only to its own type. */
     const char *own = type_name(h->kernel, p->argument);
@@ -131,16 +128,6 @@ static bool is_alias(const helper *h, const parameter *p) {
            (own != NULL && is_constant_type(type_of(p->argument->cursor)) &&
             same(text_of(h->job, "const %s", own),
                  spelled(h->job, &h->code, p->first, p->name - 1)));
-}
-
-/* A reference to it is as good as a variable, which unlike the reference can be copied. */
-static bool is_temporary(node *argument) {
-    const node *n = bare(argument);
-    if (n != NULL && n->kind == CXCursor_CallExpr)
-        return !is_reference_type(clang_getCanonicalType(
-            clang_getCursorResultType(clang_getCursorReferenced(n->cursor))));
-    return n == NULL || n->kind == CXCursor_IntegerLiteral || n->kind == CXCursor_FloatingLiteral ||
-           (n->kind == CXCursor_BinaryOperator && !among(n->op, "= ,"));
 }
 
 static void put_parameter(helper *h, tokens *out, const parameter *p) {
@@ -154,9 +141,6 @@ static void put_parameter(helper *h, tokens *out, const parameter *p) {
     }
     int name = p->name;
     const tokens declaration = as_variable(h->job, &h->code, p->first, p->end, &name);
-    if (is(&declaration, name - 1, "& &&") && is(&declaration, 0, "const") &&
-        is_temporary(p->argument))
-        declaration.items[name - 1].text = "";
     put_renamed(h, out, &declaration, 0, declaration.count, GAP_LINE);
     put(h->job, out, " =");
     if (p->argument != NULL)
@@ -180,8 +164,11 @@ static int put_return(const helper *h, tokens *out, int at, result *to) {
     const bool has_value = semicolon > at + 1, braced = !last && has_value;
     if (braced) put(h->job, out, "{");
     if (to->value != NULL) put(h->job, out, " %s =%s", to->value, to->by_address ? " &(" : "");
-    put_renamed(h, out, &h->code, at + 1, semicolon, GAP_SPACE);
-    if (has_value) put(h->job, out, "%s;", to->by_address && to->value ? ")" : "");
+    const bool dropped = has_value && to->value == NULL;
+    if (dropped) put(h->job, out, " (void)(");
+    put_renamed(h, out, &h->code, at + 1, semicolon,
+                dropped || to->by_address ? GAP_NONE : GAP_SPACE);
+    if (has_value) put(h->job, out, "%s;", dropped || to->by_address ? ")" : "");
     if (!last && to->label == NULL)
         to->label = fresh_name(h->kernel, text_of(h->job, "%s_done", h->name));
     if (!last) put(h->job, out, " goto %s;%s", to->label, braced ? " }" : "");

@@ -88,11 +88,14 @@ bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* The passes spend their time here, and libc's searches are slow to start on words this short. */
 bool among(const char *word, const char *choices) {
-    const size_t length = strlen(word);
-    for (const char *at = choices; length > 0 && (at = strstr(at, word)) != NULL; at++)
-        if ((at == choices || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
+    for (const char *at = choices; *word != '\0' && *at != '\0'; at += *at == ' ') {
+        const char *rest = word;
+        while (*rest == *at && *at != ' ' && *at != '\0') rest++, at++;
+        if (*rest == '\0' && (*at == ' ' || *at == '\0')) return true;
+        while (*at != ' ' && *at != '\0') at++;
+    }
     return false;
 }
 

@@ -51,7 +51,8 @@ typedef struct {
     bool every_branch;          /* repack the inactive branches of #if too */
     bool for_speed;             /* reorder the copies, so that their loads overlap */
     bool used_every_branch, used_speed;
-    words own_names; /* the prelude declares them, but so does the user */
+    words own_names;                  /* the prelude declares them, but so does the user */
+    words fenced_names, fenced_texts; /* files that libclang gets with fences in them */
     words notes;
 } job;
 

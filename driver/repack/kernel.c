@@ -134,13 +134,20 @@ span source_span(const kernel *k, CXCursor declaration) {
     return span_of(k->source, declaration, e.first > k->first && is_in_main_file(k, e) ? shift : 0);
 }
 
+static bool is_taken(const kernel *k, const char *name) {
+    for (int at = 0; at < k->code.count; at++)
+        if (*k->code.items[at].text == *name && same(k->code.items[at].text, name)) return true;
+    return listed(&k->made_names, name) ||
+           macro_at(k->source, name, k->source->kernel_begins) != NULL;
+}
+
 const char *fresh_name(kernel *k, const char *wish) {
-    const char *name = wish;
-    for (int number = 2;
-         find(&k->code, 0, k->code.count, name) < k->code.count || listed(&k->made_names, name) ||
-         macro_at(k->source, name, k->source->kernel_begins) != NULL;
-         number++)
-        name = text_of(k->job, "%s_%d", wish, number);
+    int number = 1;
+    for (int i = 0; i < k->wishes.count; i++) number += same(k->wishes.items[i], wish);
+    const char *name = number > 1 ? text_of(k->job, "%s_%d", wish, number) : wish;
+    for (; is_taken(k, name); name = text_of(k->job, "%s_%d", wish, ++number))
+        PUSH(k->job, k->wishes, wish);
+    PUSH(k->job, k->wishes, wish);
     PUSH(k->job, k->made_names, name);
     return name;
 }

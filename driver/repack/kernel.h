@@ -119,6 +119,7 @@ typedef struct {
     unsigned first, end; /* the same in bytes */
     tokens code;
     words made_names;
+    words wishes; /* of `fresh_name`, once for each number that it has tried */
     LIST(instance) instances;
 
     /* These are of the last parse. */
@@ -177,6 +178,7 @@ bool is_assignment(const node *n);                    /* or increment */
 bool changes_variables(const node *n);                /* holds an assignment */
 bool is_written_in(const variable *v, const node *n); /* other than in the first part of a `for` */
 bool is_array(const node *n);
+bool is_group(job *j, CXCursor cursor); /* a thread_block, or a tile of one */
 node *initializer_of(const kernel *k, const variable *v);
 
 /* types.c */

@@ -241,16 +241,22 @@ bool yield_names(job *j, const program *p) {
 program parse(job *j, const char *text, CXTranslationUnit *owner) {
     const words arguments = arguments_for(j);
     const char *defines = defines_for(j);
-    struct CXUnsavedFile files[] = {{PRELUDE, prelude, sizeof prelude},
-                                    {DEFINES, defines, strlen(defines)},
-                                    {j->request->path, text, text != NULL ? strlen(text) : 0}};
+    LIST(struct CXUnsavedFile) files = {0};
+    PUSH(j, files, (struct CXUnsavedFile){PRELUDE, prelude, sizeof prelude});
+    PUSH(j, files, (struct CXUnsavedFile){DEFINES, defines, strlen(defines)});
+    if (text != NULL) PUSH(j, files, (struct CXUnsavedFile){j->request->path, text, strlen(text)});
+    for (int i = text != NULL; i < j->fenced_names.count; i++) {
+        const char *fenced = j->fenced_texts.items[i];
+        PUSH(j, files, (struct CXUnsavedFile){j->fenced_names.items[i], fenced, strlen(fenced)});
+    }
     /* The record holds the ranges that #if skipped, which only the first parse needs. */
     const unsigned options = CXTranslationUnit_KeepGoing |
                              (text == NULL ? CXTranslationUnit_DetailedPreprocessingRecord : 0U);
     clang_disposeTranslationUnit(*owner);
     *owner = NULL;
     if (clang_parseTranslationUnit2(j->index, j->request->path, arguments.items, arguments.count,
-                                    files, text != NULL ? 3 : 2, options, owner) != CXError_Success)
+                                    files.items, (unsigned)files.count, options,
+                                    owner) != CXError_Success)
         refuse(j, (place){0}, "libclang cannot parse it");
     program p = {.unit = *owner};
     gather_errors(j, &p);

@@ -206,10 +206,12 @@ static bool widen_variables(const kernel *k) {
 static bool needs_new_name(const kernel *k, const variable *v) {
     if (v->declaration == NULL) return is_copied(k, v);
     if (!v->scope->spread || (v->dynamic && !v->wide)) return false;
-    for (int at = 0; at < k->code.count; at++) {
+    for (int at = 0; at < v->at; at++) {
         const variable *other = k->named[at];
-        if (other == v || !is_plain_word(&k->code, at) || !is(&k->code, at, v->name)) continue;
-        if (other == NULL ? at > v->scope->first && at < v->at
+        if (other == v || *k->code.items[at].text != *v->name ||
+            !same(k->code.items[at].text, v->name) || !is_plain_word(&k->code, at))
+            continue;
+        if (other == NULL ? at > v->scope->first
                           : other->at < v->at && inside(v->declaration, other->scope))
             return true;
     }

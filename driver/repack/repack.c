@@ -139,7 +139,7 @@ static void keep(job *j, const char *text, ctas_repack_result *result) {
 }
 
 static void run(job *j, ctas_repack_result *result) {
-    if (setjmp(j->escape) == 0) keep(j, repacked_file(j), result);
+    if (setjmp(j->escape) == 0) keep(j, without_fences(j, repacked_file(j)), result);
 }
 
 static ctas_status attempt(job *j, ctas_repack_result *result) {

@@ -136,6 +136,26 @@ static void give_loops_counters(rewrite *r, const variable *v) {
             "%s %s", spelled(r->job, &k->code, statement->first, v->at), v->name);
 }
 
+static bool is_temporary(node *value) {
+    const node *n = bare(value);
+    if (n->kind == CXCursor_CallExpr) {
+        const CXCursor callee = clang_getCursorReferenced(n->cursor);
+        return is_function(callee) &&
+               !is_reference_type(clang_getCanonicalType(clang_getCursorResultType(callee)));
+    }
+    return n->kind == CXCursor_IntegerLiteral || n->kind == CXCursor_FloatingLiteral ||
+           (n->holds & INDEX && n->end - n->first <= 3) ||
+           (n->kind == CXCursor_BinaryOperator && !among(n->op, "= ,"));
+}
+
+/* A reference to a temporary is as good as a variable, which unlike it can be copied. */
+static void own_temporary(rewrite *r, const variable *v) {
+    node *init = v->reference ? initializer_of(r->kernel, v) : NULL;
+    if (init != NULL && is_temporary(init) && is(&r->kernel->code, v->at - 1, "& &&") &&
+        find(&r->kernel->code, v->declaration->first, v->at, "auto") == v->at)
+        replace(r, v->at - 1, v->at);
+}
+
 static void untangle(rewrite *r) {
     const kernel *k = r->kernel;
     for (int i = 0; i < k->nodes.count; i++) {
@@ -152,7 +172,10 @@ static void untangle(rewrite *r) {
 
 static void refine(rewrite *r) {
     kernel *k = r->kernel;
-    for (int i = 0; i < k->variables.count; i++) give_loops_counters(r, k->variables.items[i]);
+    for (int i = 0; i < k->variables.count; i++) {
+        give_loops_counters(r, k->variables.items[i]);
+        own_temporary(r, k->variables.items[i]);
+    }
     if (r->job->request->blocks) divide_shared_memory(r);
 }
 

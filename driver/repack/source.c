@@ -100,17 +100,76 @@ static void read_file(source *s, CXFile handle) {
     }
 }
 
-source *read_source(job *j) {
+/* A host function whose parameters have unknown types reads as a variable, and clang then skips to
+   the next semicolon, past whatever follows the function. So each gets a semicolon: a fence. The
+   odd white space marks it for removal. */
+#define FENCE ";\v\f\v"
+
+static bool is_host_function(const tokens *code, int first, int open, int close) {
+    const int record = find(code, first, open, "struct class union");
+    return is(code, open - 1, ") const noexcept") && close < code->count &&
+           !is(code, close + 1, "; , ) ( else catch") &&
+           find(code, first, open, "__global__ __device__ typedef if for while switch") == open &&
+           !(record < open &&
+             is(code, record + 1, "__align__ __builtin_align__ __attribute__ alignas"));
+}
+
+static const char *fenced(job *j, const source_file *file) {
+    const tokens *code = &file->code;
+    words parts = {0};
+    unsigned done = 0;
+    for (int at = 0, first = 0; at < code->count; at++) {
+        if (is(code, at, "{") && !is(code, at - 1, "\"C\"") &&
+            find(code, first, at, "namespace") == at) {
+            const int close = closing(code, at);
+            if (is_host_function(code, first, at, close)) {
+                PUSH(j, parts,
+                     text_part(j, file->text + done, code->items[close].offset + 1 - done));
+                done = code->items[close].offset + 1;
+            }
+            at = close;
+        }
+        if (is(code, at, "; { }")) first = at + 1;
+    }
+    PUSH(j, parts, file->text + done);
+    return text_joined(j, &parts, FENCE);
+}
+
+const char *without_fences(job *j, const char *text) {
+    words parts = {0};
+    for (const char *fence; (fence = strstr(text, FENCE)) != NULL; text = fence + strlen(FENCE))
+        PUSH(j, parts, text_part(j, text, (size_t)(fence - text)));
+    PUSH(j, parts, text);
+    return text_joined(j, &parts, "");
+}
+
+static bool add_fences(job *j, const source *s) {
+    bool lost = false;
+    for (int i = 0; i < s->program.errors.count; i++)
+        lost |= starts_with(s->program.errors.items[i].message, "expected");
+    for (int i = 0; lost && i < s->files.count; i++) {
+        PUSH(j, j->fenced_names, s->files.items[i]->name);
+        PUSH(j, j->fenced_texts, fenced(j, s->files.items[i]));
+    }
+    return lost;
+}
+
+static source *read_files(job *j) {
     source *s = NEW(j, source, 1);
     s->job = j;
     s->program = parse(j, NULL, &j->original);
-    if (yield_names(j, &s->program)) s->program = parse(j, NULL, &j->original);
     for (int i = 0; i < j->request->define_count; i++) {
         const tokens line = lex(j, definition_for(j, j->request->defines[i]), NULL);
         record_macro(s, &line);
     }
     read_file(s, clang_getFile(j->original, j->request->path));
     return s;
+}
+
+source *read_source(job *j) {
+    source *s = read_files(j);
+    if (add_fences(j, s)) s = read_files(j);
+    return yield_names(j, &s->program) ? read_files(j) : s;
 }
 
 span span_of(const source *s, CXCursor declaration, int shift) {

@@ -41,6 +41,9 @@ typedef struct {
 
 source *read_source(job *j);
 
+/* Takes out what `read_source` put into the files to help libclang past host code. */
+const char *without_fences(job *j, const char *text);
+
 /* The tokens of a declaration from any parse. Offsets after the kernel are less by `shift`. */
 span span_of(const source *s, CXCursor declaration, int shift);
 

@@ -1,6 +1,8 @@
 /* The kernel's parameters and local variables, and how each use treats them. */
 #include "repack/kernel.h"
 
+#include <string.h>
+
 bool is_assignment(const node *n) {
     return n->kind == CXCursor_CompoundAssignOperator || among(n->op, "= ++ --");
 }
@@ -73,8 +75,10 @@ static access access_by_call(kernel *k, const node *call, const node *argument) 
                 return ESCAPE;
     }
     /* An operator on a type that is not known yet may be the built-in one. */
-    return candidates.count > 0 && child(call, 0)->kind == CXCursor_DeclRefExpr &&
-                   child(call, 0)->variable == NULL && is(&k->code, child(call, 0)->end, "(")
+    return candidates.count > 0 && child(call, 0) != argument && child(call, 0)->variable == NULL &&
+                   (child(call, 0)->kind == CXCursor_DeclRefExpr ||
+                    child(call, 0)->kind == CXCursor_MemberRefExpr) &&
+                   is(&k->code, child(call, 0)->end, "(")
                ? READ
                : ESCAPE;
 }
@@ -130,7 +134,13 @@ static access access_of(kernel *k, const node *n) {
     }
 }
 
+bool is_group(job *j, CXCursor cursor) {
+    return strstr(text_taken(j, clang_getTypeSpelling(type_of(cursor))),
+                  "cooperative_groups::thread_block") != NULL;
+}
+
 static void add_use(kernel *k, variable *v, use u) {
+    if (u.access == ESCAPE && is_group(k->job, v->cursor)) u.access = READ; /* it has no state */
     if (u.access == WRITE && in_lambda(u.node) && !(v->declaration && in_lambda(v->declaration)))
         u.access = ESCAPE;
     if (u.access == ESCAPE && is_constant_type(type_of(v->cursor)) && !v->reference)
@@ -241,9 +251,10 @@ void find_variables(kernel *k) {
         node *n = k->nodes.items[i];
         if (n->kind == CXCursor_VarDecl || n->kind == CXCursor_ParmDecl)
             n->variable = add_variable(k, n->cursor, n);
-        if (n->kind != CXCursor_DeclRefExpr || n->end != n->first + 1) continue;
+        if (n->kind != CXCursor_DeclRefExpr) continue;
         const CXCursor named = clang_getCursorReferenced(n->cursor);
-        if (!is_local(named)) continue;
+        /* An implicit capture is a name at the lambda's = or &. */
+        if (!is_local(named) || !is(&k->code, n->first, name_of(k->job, named))) continue;
         if (named.kind == CXCursor_UnexposedDecl)
             refuse(k->job, place_of_node(k, n), "a structured binding cannot be repacked");
         n->variable = k->named[n->first] = k->named[token_at(k, offset_of(named))];
