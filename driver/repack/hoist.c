@@ -178,8 +178,8 @@ static void hoist(rewrite *r, node *statement, node *call) {
         const node *p = n->parent;
         if (among(p->op, "&& || ? ,") && n != child(p, 0)) choice = n->parent;
         if (same(p->op, ",") && p == bare(statement)) choice = n->parent;
+        if (p->kind == CXCursor_DeclStmt && p->children.count > 1) return; /* until it is split */
         if (p->kind == CXCursor_UnaryExpr ||
-            (p->kind == CXCursor_DeclStmt && p->children.count > 1) ||
             (p->kind == CXCursor_InitListExpr && n != child(p, 0) &&
              (child(p, 0)->holds & (EFFECT | LOAD))))
             refuse(r->job, place_of_node(r->kernel, call),

@@ -17,12 +17,16 @@ static const char *how_to_launch(job *j, const kernel *k) {
 }
 
 static const char *header_comment(job *j, const kernel *k) {
-    const ctas_repack_request *request = j->request;
-    const char *unit = request->blocks ? "block" : "thread";
+    const char *unit = j->request->blocks ? "block" : "thread";
+    const bool divides = find(&k->code, 0, k->code.count, "ctas_shared_bytes") < k->code.count;
+    const char *alignment =
+        "one block's dynamic shared memory must be a multiple of the widest type in it";
+    if (divides) note(j, place_at(&k->code, 0), "%s, or the next block's is misaligned", alignment);
     return text_of(j,
-                   "// Repacked by ctas: each %s does the work of %u %ss of the original.\n// "
-                   "Launch with %s.\n",
-                   unit, request->factor, unit, how_to_launch(j, k));
+                   "// Repacked by ctas: each %s does the work of %u %ss of the original.\n"
+                   "// Launch with %s.\n%s",
+                   unit, j->request->factor, unit, how_to_launch(j, k),
+                   divides ? text_of(j, "// Also, %s.\n", alignment) : "");
 }
 
 /* The text up to the body, with __launch_bounds__ adapted. */
