@@ -26,4 +26,9 @@ $(BUILD)/repack/%.o: %.c
 
 $(BUILD)/libctas_repack.so: $(REPACK_SOURCES:%.c=$(BUILD)/repack/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -L$(LLVM_HOME)/lib -Wl,-rpath,$(LLVM_HOME)/lib -lclang -o $@
+
+# `make repack-speed`: the times in docs/repack.md.
+.PHONY: repack-speed
+repack-speed: $(BUILD)/ctas $(BUILD)/libctas_repack.so
+	@tests/bench/repack.sh $<
 endif

@@ -344,7 +344,8 @@ static void put_step(emitter *e, const node *step) {
         put_first_value(e, v);
     else
         put_code(e, step->first, step->end, GAP_LINE);
-    if (!is_statement(step) && !is(&e->out, e->out.count - 1, "; }")) put(e->job, &e->out, ";");
+    if ((!is_statement(step) || step->reach) && !is(&e->out, e->out.count - 1, "; }"))
+        put(e->job, &e->out, ";");
 }
 
 void put_region(emitter *e, nodes steps) {

@@ -305,6 +305,7 @@ static void put_switch(emitter *e, node *n) {
             put_exit_test(e, n);
         put_statements(e, slice(list, i, end), 0);
     }
+    if (is(&e->out, e->out.count - 1, ":")) put(e->job, &e->out, ";");
     close_block(e, n->body);
 }
 
@@ -382,6 +383,8 @@ static int put_next(emitter *e, nodes list, int first) {
         put_vote(e, n, barrier_in(e->kernel, n));
     } else if (n->region == NULL) {
         put_code(e, n->first, n->end, GAP_LINE);
+        /* What it labelled may be gone. */
+        if (n->kind == CXCursor_LabelStmt || n->reach) put(e->job, &e->out, ";");
     } else {
         for (int i = end; i < list.count && (list.items[i]->region == n || list.items[i]->early);
              i++)

@@ -133,7 +133,8 @@ static void keep_meaning(helper *h, CXCursor named, words *outer) {
         h->object != NULL ? clang_getCursorSemanticParent(h->pattern) : h->pattern;
     const bool moved =
         !same(here, namespace_of(h->job, home)) && !(in_prelude(named) && *space == '\0');
-    if (moved || kernel_declares(h->kernel, name))
+    if (moved || (!starts_with(name, "__") && !among(name, "threadIdx blockIdx blockDim gridDim") &&
+                  kernel_declares(h->kernel, name)))
         rename_word(h, name, text_of(h->job, "%s%s", *space != '\0' ? space : "::", name));
 }
 
