@@ -168,6 +168,13 @@ TEST_F(Runtime, LeavesKernelsAloneWhenItsTrialsLose) {
     EXPECT_EQ(method(), "plain");
 }
 
+TEST_F(Runtime, WithoutTrialsItSettlesOnceItHasProfiles) {
+    take(2);
+    set("trials", "0");
+    const Stages stages = settle();
+    EXPECT_EQ(Stages(stages.end() - 2, stages.end()), (Stages{"profile", "settled"}));
+}
+
 TEST_F(Runtime, EveryMethodRunsEachBlockOnceAndPassesTheAudit) {
     for (const size_t count : {2, 3}) {
         take(count);

@@ -115,7 +115,7 @@ static int quickest_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-/* One run of each, after one to record its graph if it is one. */
+/* One run of each, after one in which the runtime reads the plan. */
 static ctas_status time_all(heat *self, const plan_list *list, bool only_limits,
                             heat_result *results, size_t *count, ctas_error *error) {
     ctas_status status = CTAS_OK;
@@ -123,7 +123,7 @@ static ctas_status time_all(heat *self, const plan_list *list, bool only_limits,
         if (only_limits && (it->graph || (it->method != PLAN_PLAIN && it->method != PLAN_LIMITS)))
             continue;
         status = ctas_runtime_set(self->runtime, "plan", it->text, error);
-        if (status == CTAS_OK && it->graph) status = time_runs(self, 1, results + *count, error);
+        if (status == CTAS_OK) status = time_runs(self, 1, results + *count, error);
         if (status == CTAS_OK) status = time_runs(self, 1, results + (*count)++, error);
     }
     return status;

@@ -138,11 +138,10 @@ static ctas_status rank(const lesson *now) {
     return CTAS_OK;
 }
 
-/* Without trials, the model's word is taken. */
-static size_t quickest(const batch *known, bool by_model) {
+static size_t quickest(const batch *known) {
     size_t best = 0;
     double least_us = 0;
-    for (size_t i = 0; i < known->ranking.count && !by_model; i++) {
+    for (size_t i = 0; i < known->ranking.count; i++) {
         const bool plain = known->ranking.plans[i].method == PLAN_PLAIN;
         const double us = known->measured_us[i] * (plain ? 1 : least_gain);
         if (us == 0 || (least_us != 0 && us >= least_us)) continue;
@@ -152,9 +151,8 @@ static size_t quickest(const batch *known, bool by_model) {
     return best;
 }
 
-static ctas_status settle(const lesson *now) {
+static ctas_status settle(const lesson *now, size_t best) {
     batch *known = now->known;
-    const size_t best = quickest(known, options_trials(now->options) == 0);
     known->chosen = known->ranking.plans[best];
     known->chosen_us = known->measured_us[best];
     known->ranking.plans[best] = (plan){0};
@@ -178,10 +176,15 @@ static ctas_status learn(const lesson *now, ctas_run_report *report) {
         if (status != CTAS_OK || report->stage != NULL) return status;
     }
     const plan_batch facts = batch_facts(known);
-    const size_t next = known->trials < options_trials(now->options)
+    const uint32_t trials = options_trials(now->options);
+    const size_t next = known->trials < trials || trials == 0
                             ? plan_next_trial(&facts, &known->ranking, known->measured_us)
                             : known->ranking.count;
-    if (next == known->ranking.count) return settle(now);
+    if (next == known->ranking.count) return settle(now, quickest(known));
+    if (trials == 0) { /* the model's word, where it promises a clear gain */
+        const bool leave_alone = known->ranking.plans[0].method == PLAN_PLAIN;
+        return settle(now, leave_alone ? 0 : next);
+    }
     double us = 0;
     const ctas_status status = run_timed(now, &known->ranking.plans[next], &us);
     if (status != CTAS_OK) return status;
