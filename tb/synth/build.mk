@@ -6,7 +6,7 @@ STA ?= sta
 LIBERTY ?= /usr/share/qflow/tech/osu018/osu018_stdcells.lib
 SYNTH_SIZES ?= 2x8x4 16x8x4 132x8x4
 # The size at which each mechanism is left out in turn, and then all of them.
-SYNTH_COST_SIZE ?= 16x8x4
+SYNTH_COST_SIZE ?= 4x8x4
 
 # Without -noautowire, Yosys turns syntax that it lacks into a wrong netlist. -e makes warnings
 # fatal, except the one about an array that became flip-flops.
