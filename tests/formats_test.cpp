@@ -175,6 +175,18 @@ TEST(WorkloadFile, AfterMeansEveryEarlierKernelOfAName) {
     EXPECT_EQ(reading.after(5), Positions{});
 }
 
+TEST(WorkloadFile, AfterKnowsTheNamesThatComeFromAProfileOrByDefault) {
+    const Reading reading(workload_of({
+        R"({"profile": "triad"})",
+        R"({"profile": "triad", "name": "other"})",
+        small_kernel(R"("name": "triad")"),
+        small_kernel(R"("after": "triad")"),
+        small_kernel(R"("after": "kernel3")"),
+    }));
+    EXPECT_EQ(reading.after(3), (Positions{0, 2}));
+    EXPECT_EQ(reading.after(4), Positions{3});
+}
+
 TEST(WorkloadFile, SeveralFilesShareNeitherStreamsNorNames) {
     const std::string text =
         workload_of({small_kernel(R"("name": "a")"), small_kernel(R"("after": ["a"])")});

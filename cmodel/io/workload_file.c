@@ -98,7 +98,7 @@ typedef struct {
     ctas_members members;
     uint64_t grid[3];
     uint64_t block[3];
-    uint32_t name_number;
+    const ctas_interned *name;
     ctas_direction direction;
     uint64_t bytes;
 } kernel_draft;
@@ -187,18 +187,22 @@ static namesakes *namesakes_of(const file_reader *reader, uint32_t name_number, 
     return (namesakes *)reader->by_name.items + (size_t)name_number * KIND_COUNT + kind;
 }
 
-/* The name under the cursor, which then has its entry in `by_name`. NULL after failing. */
-static const ctas_interned *read_name(file_reader *reader, const char *what) {
+/* The name then has its entry in `by_name`. NULL after failing. */
+static const ctas_interned *enter_name(file_reader *reader, const char *text, size_t length) {
     ctas_json *json = reader->json;
-    if (!ctas_strict_type(json, what, CTAS_JSON_STRING)) return NULL;
-    const ctas_interned *name =
-        ctas_source_name(reader->source, json->token.text, json->token.length);
+    const ctas_interned *name = ctas_source_name(reader->source, text, length);
     if (!name || name->number < reader->by_name.count / KIND_COUNT) return name;
     namesakes *fresh =
         ctas_json_need(json, ctas_vector_grow(&reader->by_name, KIND_COUNT, sizeof *fresh));
     if (!fresh) return NULL;
     fresh[OF_KERNELS] = fresh[OF_COPIES] = (namesakes){0};
     return name;
+}
+
+static const ctas_interned *read_name(file_reader *reader, const char *what) {
+    ctas_json *json = reader->json;
+    if (!ctas_strict_type(json, what, CTAS_JSON_STRING)) return NULL;
+    return enter_name(reader, json->token.text, json->token.length);
 }
 
 static void add_namesake(file_reader *reader, namesakes *list, uint32_t position) {
@@ -288,13 +292,6 @@ static ctas_direction read_direction(ctas_json *json) {
     return CTAS_TO_DEVICE;
 }
 
-static void read_own_name(file_reader *reader, kernel_draft *draft) {
-    const ctas_interned *name = read_name(reader, "name");
-    if (!name) return;
-    draft->kernel.name = name->key;
-    draft->name_number = name->number;
-}
-
 static void read_profile(file_reader *reader, ctas_kernel *kernel) {
     ctas_json *json = reader->json;
     const ctas_gpu *gpu = reader->source->assumed;
@@ -316,11 +313,11 @@ static void read_profile(file_reader *reader, ctas_kernel *kernel) {
 }
 
 /* A profile brings its kernel's name, grid and shape, for whatever the file leaves out. */
-static void inherit(kernel_draft *draft) {
+static void inherit(file_reader *reader, kernel_draft *draft) {
     const ctas_profile *profile = draft->kernel.profile;
     ctas_shape *shape = &draft->kernel.shape;
     const ctas_members *members = &draft->members;
-    if (!ctas_strict_has(members, NAME)) draft->kernel.name = profile->name;
+    if (!draft->name) draft->name = enter_name(reader, profile->name, strlen(profile->name));
     if (!ctas_strict_has(members, GRID)) draft->grid[0] = profile->ctas;
     if (!ctas_strict_has(members, BLOCK)) draft->block[0] = profile->shape.threads;
     if (!ctas_strict_has(members, REGS)) shape->regs = profile->shape.regs;
@@ -342,7 +339,7 @@ static void read_field(file_reader *reader, kernel_draft *draft) {
     ctas_shape *shape = &kernel->shape;
     const size_t key = ctas_strict_member(json, &draft->members);
     switch (key) {
-    case NAME: read_own_name(reader, draft); break;
+    case NAME: draft->name = read_name(reader, "name"); break;
     case GRID: read_dimensions(json, "grid", draft->grid); break;
     case BLOCK: read_dimensions(json, "block", draft->block); break;
     case REGS: shape->regs = read_count(json, key, 0, UINT32_MAX); break;
@@ -380,7 +377,7 @@ static void complete(file_reader *reader, kernel_draft *draft, ctas_place place)
     if (ctas_strict_has(members, COPY_BYTES)) {
         ctas_json_fail(json, place, "\"bytes\" belongs in a kernel's \"work\", or beside \"copy\"");
     }
-    if (kernel->profile) inherit(draft);
+    if (kernel->profile) inherit(reader, draft);
     for (size_t key = GRID; key <= BLOCK && !kernel->profile; key++) {
         if (ctas_strict_has(members, key)) continue;
         ctas_json_fail(json, place, "the kernel needs \"%s\"", KERNEL_KEYS[key]);
@@ -420,20 +417,21 @@ static void complete_copy(ctas_json *json, const ctas_members *members, ctas_pla
 static void add_entry(file_reader *reader, kernel_draft *draft, entry_kind kind) {
     ctas_source *source = reader->source;
     ctas_kernel *entry = &draft->kernel;
-    if (!entry->name) {
+    if (!draft->name) {
         char name[32];
         snprintf(name, sizeof name, "%s%zu", kind == OF_COPIES ? "copy" : "kernel",
                  reader->counts[kind]);
-        entry->name = ctas_source_keep(source, name, strlen(name));
+        draft->name = enter_name(reader, name, strlen(name));
+        if (!draft->name) return;
     }
+    entry->name = draft->name->key;
     const size_t position = (kind == OF_COPIES ? source->copies : source->kernels)->count;
     const bool added = kind == OF_COPIES
                            ? ctas_source_add_copy(source, entry, draft->direction, draft->bytes)
                            : ctas_source_add(source, entry) != NULL;
     if (!added) return;
     reader->counts[kind]++;
-    if (ctas_strict_has(&draft->members, NAME))
-        add_namesake(reader, namesakes_of(reader, draft->name_number, kind), (uint32_t)position);
+    add_namesake(reader, namesakes_of(reader, draft->name->number, kind), (uint32_t)position);
 }
 
 static void read_entry(file_reader *reader) {
