@@ -340,6 +340,24 @@ TEST(Predictions, AnErraticPlainTimeDoesNotScaleACacheSensitiveKernelsLimits) {
     EXPECT_EQ(batch.parse("limits 0:4").us, limited_us);
 }
 
+TEST(Predictions, NoPlanEndsASmallGridSoonerThanItsOneWave) {
+    for (const uint32_t blocks : {1, 10, 100, 140}) {
+        Batch batch("");
+        batch.add_fixed(blocks, 64, 1000);
+        batch.add_fixed(10, 1024, 200);
+        for (const Made &made : batch.rank(true)) EXPECT_GE(made.us, 1000) << made.text;
+        EXPECT_NEAR(batch.parse("limits 0:2+1:1@8").us, 1000, 30) << blocks;
+    }
+}
+
+TEST(Predictions, NoPlanSplitsTheBlocksThatDoNotDivideAmongTheSms) {
+    Batch batch("");
+    batch.add_fixed(133, 256, 0).profile.issue_us = 100;
+    for (const Made &made : batch.rank()) EXPECT_GE(made.us, 200) << made.text;
+    batch.add_fixed(100, 32, 1);
+    for (const Made &made : batch.rank()) EXPECT_GE(made.us, 200) << made.text;
+}
+
 TEST(Ranking, SharesUnlikeKernelsAndLimitsACacheSensitiveOne) {
     Batch unlike("triad nbody");
     EXPECT_LT(unlike.rank()[0].us, unlike.parse("plain").us / 1.3);

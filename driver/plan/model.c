@@ -77,8 +77,10 @@ static void connect(const plan_model *model, const plan_load *load, network *net
     for (uint32_t i = 0; i < load->count; i++) all += load->ctas[i];
     const double sms = fmin(gpu->sms, fmax(all, 1));
 
-    /* CTAs that do not divide among the SMs end when those of the fullest do. */
-    const double on_sm = load->manner == PLAN_RULED ? 1 / sms : ceil(all / sms - 1e-9) / all;
+    /* CTAs that do not divide among the SMs end when those of the fullest do. But those of a mix
+       are a mean over time. */
+    const bool mixed = load->manner == PLAN_RULED && load->count > 1;
+    const double on_sm = mixed ? 1 / sms : ceil(all / sms - 1e-9) / all;
     ctas_surroundings around = {.l1_bytes = fmax((double)gpu->l1_bytes - load->carveout_bytes, 0),
                                 .service = 1};
     for (uint32_t i = 0; i < load->count; i++) {

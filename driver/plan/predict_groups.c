@@ -17,7 +17,7 @@ static double gap_us(const plan_model *model) {
 }
 
 static double solo_rate(const plan_model *model, const plan_solo *solo) {
-    const double ctas = solo->limit * model->gpu->sms;
+    const double ctas = fmin(solo->limit * model->gpu->sms, model->kernels[solo->kernel].blocks);
     return ctas / plan_solo_block_us(model, solo, ctas);
 }
 
@@ -93,9 +93,13 @@ static void keep_turns(const plan_model *model, const plan_group *pair, sharing 
         both->rates[side] = rounds * turns[side] / waiting_for_turns;
 }
 
-/* CTAs that are out of step end over the time of one block, with ever less to wait for. */
-static double tail_us(const plan_model *model, const plan_solo *solo) {
-    return plan_solo_block_us(model, solo, model->gpu->sms) / 2;
+/* CTAs that are out of step end over the time of one block, with ever less to wait for. Those of a
+   grid that starts all at once are in step. */
+static double tail_us(const plan_model *model, const plan_member *member, uint32_t bytes) {
+    const uint32_t sms = model->gpu->sms;
+    if (model->kernels[member->kernel].blocks <= member->limit * sms) return 0;
+    return plan_solo_block_us(model, &(plan_solo){member->kernel, PLAN_PERSISTENT, 1, bytes}, sms) /
+           2;
 }
 
 /* The kernel that is left runs on at its limit until its helpers come. */
@@ -104,10 +108,10 @@ static double remainder_us(const plan_model *model, const plan_member *member, u
     plan_solo solo = {member->kernel, PLAN_PERSISTENT, member->limit, bytes};
     const double rate = solo_rate(model, &solo);
     if (member->takeover == 0 || blocks <= rate * helpers_due_us)
-        return blocks / rate + tail_us(model, &solo);
+        return blocks / rate + tail_us(model, member, bytes);
     solo.limit = member->takeover;
     return helpers_due_us + (blocks - rate * helpers_due_us) / solo_rate(model, &solo) +
-           tail_us(model, &solo);
+           tail_us(model, member, bytes);
 }
 
 static double pair_us(const plan_model *model, const plan_group *pair) {
@@ -127,8 +131,7 @@ static double pair_us(const plan_model *model, const plan_group *pair) {
     const int first = blocks[1] / both.rates[1] < blocks[0] / both.rates[0];
     const int last = !first;
     const double together_us = blocks[first] / both.rates[first];
-    const plan_solo leaving = {pair->members[first].kernel, PLAN_PERSISTENT, 1, bytes};
-    const double leaving_us = tail_us(model, &leaving);
+    const double leaving_us = tail_us(model, &pair->members[first], bytes);
     const double rest_us = remainder_us(model, &pair->members[last], bytes,
                                         blocks[last] - both.rates[last] * together_us,
                                         leaving_us + gap_us(model) + seating_us);
@@ -138,9 +141,22 @@ static double pair_us(const plan_model *model, const plan_group *pair) {
            idle_helpers_us;
 }
 
+/* Rates spread a few blocks evenly over the SMs, which cannot be done. So no pair is taken to end
+   sooner than either kernel would with the GPU to itself. */
+static double least_pair_us(const plan_model *model, const plan_group *pair) {
+    double us = 0;
+    for (const plan_member *it = pair->members; it < pair->members + 2; it++) {
+        const plan_solo solo = {it->kernel, PLAN_PERSISTENT,
+                                it->takeover != 0 ? it->takeover : it->limit,
+                                plan_group_carveout(model, pair)};
+        us = fmax(us, plan_solo_us(model, &solo, model->kernels[it->kernel].blocks));
+    }
+    return seating_us + 2 * plan_lane_us + us;
+}
+
 double plan_group_us(const plan_model *model, plan_method method, const plan_group *group) {
-    return gap_us(model) +
-           (group->size == 2 ? pair_us(model, group) : alone_us(model, method, group));
+    if (group->size == 1) return gap_us(model) + alone_us(model, method, group);
+    return gap_us(model) + fmax(pair_us(model, group), least_pair_us(model, group));
 }
 
 double plan_groups_us(const plan_model *model, const plan_recipe *recipe) {
