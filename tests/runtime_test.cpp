@@ -197,6 +197,17 @@ TEST_F(Runtime, TinyGridsSettleToo) {
     }
 }
 
+TEST_F(Runtime, BatchesThatAreLeftHalfProfiledHoldNoMemory) {
+    setenv("THREADED_IN_TURN", "1", 1);
+    std::vector<int> handles;
+    for (const double size : {1.0, 1.1, 1.2}) {
+        take(1, size);
+        EXPECT_EQ((Stages{run(), run(), run()}), (Stages{"baseline", "baseline", "profile"}));
+        handles.push_back(fake->live_handles);
+    }
+    EXPECT_EQ(handles[2], handles[1]);
+}
+
 TEST_F(Runtime, AGraphIsRecordedAgainOnlyWhenArgumentsChange) {
     take(2);
     set("plan", "limits 0:2-4+1:2-5@32 graph");

@@ -12,7 +12,6 @@ batch *batch_new(const runtime_context *context, const ctas_job *jobs, size_t co
                     calloc(count, sizeof *self->jobs),
                     calloc(count, sizeof *self->kernels),
                     calloc(count, sizeof *self->surveys),
-                    .prober = {context},
                     .runner = {context}};
     bool whole = self->jobs != NULL && self->kernels != NULL && self->surveys != NULL;
     for (size_t k = 0; k < count && whole; k++, self->count++) {
@@ -30,7 +29,6 @@ batch *batch_new(const runtime_context *context, const ctas_job *jobs, size_t co
 void batch_free(batch *self) {
     if (self == NULL) return;
     executor_close(&self->runner);
-    surveyor_close(&self->prober);
     for (size_t k = 0; k < self->count; k++) free((char *)self->jobs[k].name);
     plan_list_free(&self->ranking);
     plan_free(&self->chosen);

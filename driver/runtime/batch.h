@@ -15,7 +15,6 @@ typedef struct {
     ctas_job *jobs; /* as first seen; they own their names, which `kernels` shares */
     plan_kernel *kernels;
     survey *surveys;
-    surveyor prober;
     executor runner;
 
     uint32_t baselines; /* plain runs that were timed */
@@ -36,6 +35,7 @@ typedef struct {
     const ctas_job *jobs;
     cuda_stream stream;
     const runtime_options *options;
+    surveyor *prober; /* the runtime's, so that batches left half profiled hold no memory */
     ctas_error *error;
 } lesson;
 

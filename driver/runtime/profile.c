@@ -88,7 +88,7 @@ ctas_status profile_survey(const lesson *now) {
     for (size_t k = 0; k < known->count && status == CTAS_OK; k++) {
         survey *progress = &known->surveys[k];
         const bool slice = progress->due & 1;
-        status = survey_run(&known->prober, progress, &now->jobs[k], now->stream, now->error);
+        status = survey_run(now->prober, progress, &now->jobs[k], now->stream, now->error);
         if (slice && status == CTAS_OK)
             known->kernels[k].slice_us = fmax(progress->probes[0].us, 0.1);
     }
@@ -116,7 +116,7 @@ static ctas_status read_intensities(const lesson *now) {
 
 ctas_status profile_finish(const lesson *now) {
     batch *known = now->known;
-    surveyor_close(&known->prober);
+    surveyor_close(now->prober);
     for (size_t k = 0; k < known->count; k++) {
         survey *found = &known->surveys[k];
         if (found->estimates &&

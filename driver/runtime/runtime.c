@@ -10,6 +10,7 @@ enum { MOST_BATCHES = 256 };
 struct ctas_runtime {
     runtime_context context;
     runtime_options options;
+    surveyor prober;
     ctas_run_report report;
     size_t batch_count;
     batch *batches[MOST_BATCHES]; /* the latest first */
@@ -22,6 +23,7 @@ ctas_status ctas_runtime_open(ctas_runtime **runtime, const ctas_gpu *gpu, ctas_
     ctas_runtime *self = calloc(1, sizeof *self);
     if (self == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
     self->report = no_report;
+    self->prober.context = &self->context;
     const ctas_status status = context_open(&self->context, gpu, error);
     if (status == CTAS_OK)
         *runtime = self;
@@ -36,6 +38,7 @@ void ctas_runtime_close(ctas_runtime *runtime) {
     context_enter(&runtime->context, &unused);
     runtime->context.cuda.synchronize();
     for (size_t i = 0; i < runtime->batch_count; i++) batch_free(runtime->batches[i]);
+    surveyor_close(&runtime->prober);
     options_free(&runtime->options);
     context_close(&runtime->context);
     free(runtime);
@@ -111,8 +114,9 @@ ctas_status ctas_runtime_run(ctas_runtime *runtime, const ctas_job *jobs, size_t
     if (status != CTAS_OK) return status;
 
     ctas_run_report report;
-    status = learn_and_run(&(lesson){runtime->batches[0], jobs, stream, &runtime->options, error},
-                           &report);
+    const lesson now = {runtime->batches[0], jobs, stream, &runtime->options,
+                        &runtime->prober,    error};
+    status = learn_and_run(&now, &report);
     if (report.stage != NULL) runtime->report = report;
     return status;
 }
