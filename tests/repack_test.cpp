@@ -169,7 +169,7 @@ TEST_F(Repack, CodeThatCannotBeFollowedIsRefused) {
                 kernel("p[0] = a(n);"),
             "--threads 2", 4, "it calls itself");
     refused("struct At { int i = threadIdx.x; };\n" + kernel("At at;\np[at.i] = 1;"), "--threads 2",
-            3, "runs a constructor");
+            3, "a constructor");
     refused(kernel("cooperative_groups::this_grid().sync();"), "--blocks 2", 2,
             "cooperative group");
 }
@@ -200,12 +200,12 @@ TEST_F(Repack, BothBranchesOfAnIfDirectiveAreKeptOrTheOtherIsGuarded) {
 }
 
 TEST_F(Repack, HeadersAndMacrosComeFromTheCommandLine) {
-    const std::string header = scratch_file("sizes.h", "#define ME (threadIdx.x + T)\n");
+    run_shell("mkdir " + scratch_path("include"));
+    scratch_file("include/sizes.h", "#define ME (threadIdx.x + T)\n");
     const std::string text = "#include <sizes.h>\n" + kernel("p[ME] = 1;");
     refused(text, "--threads 2", 3, "undeclared identifier 'ME'");
-    EXPECT_TRUE(
-        contains(accepted(text, "--threads 2 -D T=3 -I" + header.substr(0, header.rfind('/'))),
-                 "p[(threadIdx.x + j * blockDim.x + T)] = 1;"));
+    EXPECT_TRUE(contains(accepted(text, "--threads 2 -D T=3 -I" + scratch_path("include")),
+                         "p[(threadIdx.x + j * blockDim.x + T)] = 1;"));
 }
 
 TEST_F(Repack, BadRequestsAreExplained) {

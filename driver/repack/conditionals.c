@@ -27,7 +27,7 @@ static positions directives_of(job *j, span part) {
         if (depth == 1 && (opens || closes || is_directive(j, part.file, i, "elif else")))
             PUSH(j, found, i);
         depth -= closes;
-        if (depth == 0) return found;
+        if (depth == 0 && found.count > 1) return found;
     }
     refuse(j, part.file->code.items[part.first].place, "this #if does not end in the function");
 }

@@ -202,7 +202,7 @@ helper find_helper(kernel *k, const node *call) {
 void rename_locals(helper *h) {
     kernel *k = h->kernel;
     for (int i = 0; i < h->locals.count; i++) {
-        const char *name = h->locals.items[i], *fresh = name;
+        const char *name = h->locals.items[i], *fresh;
         if (listed(&h->from, name)) continue;
         do fresh = fresh_name(k, name);
         while (!same(fresh, name) && listed(&h->locals, fresh));

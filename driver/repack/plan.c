@@ -154,7 +154,8 @@ static bool changes_within(const variable *operand, const variable *v) {
 
 static bool is_lambda(const kernel *k, const variable *v) {
     const node *init = initializer_of(k, v);
-    const char *head = init != NULL ? spelled(k->job, &k->code, init->first, init->first + 3) : "";
+    if (init == NULL) return false;
+    const char *head = spelled(k->job, &k->code, init->first, init->first + 3);
     return (starts_with(head, "[&]") || starts_with(head, "[]") || starts_with(head, "[=]")) &&
            find(&k->code, init->first, init->end, "mutable static __shared__") == init->end;
 }

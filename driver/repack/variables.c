@@ -153,7 +153,7 @@ static void add_use(kernel *k, variable *v, use u) {
 
 static void classify_use(kernel *k, node *name) {
     node *n = name;
-    for (const node *p = name; p != NULL; p = p->parent)
+    for (const node *p = name->parent; p != k->body; p = p->parent)
         if (p->kind == CXCursor_UnaryExpr) { /* sizeof and alignof */
             add_use(k, name->variable, (use){name, UNEVALUATED, NULL});
             return;
