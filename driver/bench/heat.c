@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { FINALISTS = 6, MOST_LEARNING_RUNS = 100 };
 
@@ -28,12 +27,6 @@ void heat_close(heat *self) {
     ctas_runtime_close(self->runtime);
 }
 
-static double host_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1e6 * (double)now.tv_sec + (double)now.tv_nsec / 1e3;
-}
-
 /* The GPU is idle at the first event, so the time includes all that the host does to launch. */
 static ctas_status run_once(heat *self, double *us, double *wall_us, ctas_error *error) {
     const cuda_calls *cuda = self->watch.cuda;
@@ -42,13 +35,13 @@ static ctas_status run_once(heat *self, double *us, double *wall_us, ctas_error 
         status = self->kernels[k]->entry->reset(self->kernels[k]->problem.handle, error);
     if (status == CTAS_OK)
         status = cuda_check(cuda, cuda->synchronize(), "reset the kernels", error);
-    const double start_us = host_us();
+    const double start_us = host_clock_us();
     if (status == CTAS_OK) status = stopwatch_mark(&self->watch, error);
     if (status == CTAS_OK)
         status = ctas_runtime_run(self->runtime, self->jobs, self->count, NULL, error);
     if (status == CTAS_OK) status = stopwatch_mark(&self->watch, error);
     if (status == CTAS_OK) status = stopwatch_read(&self->watch, 0, us, error);
-    *wall_us = host_us() - start_us;
+    *wall_us = host_clock_us() - start_us;
     return status;
 }
 
