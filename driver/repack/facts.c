@@ -146,13 +146,23 @@ static unsigned facts_of_function(kernel *k, CXCursor function) {
                      : facts & (THREAD_ID | ATOMIC | VOLATILE | LOAD | EFFECT | DIVIDES | RECURSES);
 }
 
+/* At least those of its initializer. */
+static tokens tokens_of_field(kernel *k, CXCursor field) {
+    if (is_in_kernel(k, field)) {
+        const int first = token_at(k, offset_of(field));
+        const int count = find_outside(&k->code, first, k->code.count, ";") - first;
+        return (tokens){k->code.items + first, count, count};
+    }
+    span part = source_span(k, field);
+    part.end = find_outside(&part.file->code, part.first, part.file->code.count, ";");
+    if (find(&part.file->code, part.first, part.end, "= {") == part.end) return (tokens){0};
+    return preprocessed(k->source, part);
+}
+
 /* libclang has no cursors for a member's initializer, so its words have to tell. */
 static unsigned facts_of_initializer(kernel *k, CXCursor field) {
     if (field.kind != CXCursor_FieldDecl) return 0;
-    span part = source_span(k, field);
-    part.end = find_outside(&part.file->code, part.first, part.file->code.count, ";");
-    if (find(&part.file->code, part.first, part.end, "= {") == part.end) return 0;
-    const tokens code = preprocessed(k->source, part);
+    const tokens code = tokens_of_field(k, field);
     unsigned facts = 0;
     for (int at = 0; at < code.count; at++) {
         if (is_sensitive_word(text_at(&code, at))) return INLINE;

@@ -109,17 +109,20 @@ static bool is_in_main_file(const kernel *k, extent e) {
     return clang_File_isEqual(e.file, clang_getFile(k->program.unit, k->job->request->path));
 }
 
+bool is_in_kernel(const kernel *k, CXCursor cursor) {
+    const extent e = extent_of(cursor);
+    return e.first >= k->first && e.first < k->offsets[k->code.count] && is_in_main_file(k, e);
+}
+
 void reparse(kernel *k) {
     place at;
     const tokens code = compacted(k->job, &k->code);
     const char *error = compile_error(k, &code, &at);
     if (error != NULL) refuse(k->job, at, "this does not compile inside the kernel: %s", error);
     k->cursor = clang_getNullCursor();
-    for (int i = 0; i < k->program.functions.count; i++) {
-        const extent e = extent_of(k->program.functions.items[i]);
-        if (e.first >= k->first && e.first < k->offsets[k->code.count] && is_in_main_file(k, e))
+    for (int i = 0; i < k->program.functions.count; i++)
+        if (is_in_kernel(k, k->program.functions.items[i]))
             k->cursor = k->program.functions.items[i];
-    }
     if (clang_Cursor_isNull(k->cursor))
         refuse(k->job, place_at(&k->code, 0), "cannot parse the kernel");
     check_parsed(k, &k->code, 0, k->code.count);

@@ -142,6 +142,8 @@ void reparse(kernel *k);
 const char *compile_error(kernel *k, const tokens *code, place *at);
 /* The #define and #undef lines of the kernel, which the rest of the file may need. */
 const char *kernel_macros(const kernel *k);
+bool is_in_kernel(const kernel *k, CXCursor cursor);
+/* Of a declaration outside the kernel. */
 span source_span(const kernel *k, CXCursor declaration);
 /* `wish`, or that with a number, so that it is no word of the kernel's. */
 const char *fresh_name(kernel *k, const char *wish);

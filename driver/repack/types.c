@@ -63,6 +63,9 @@ const char *type_name(kernel *k, node *expression) {
     node *n = bare(expression);
     const char *name = unqualified_name(k->job, clang_getCursorType(n->cursor));
     if (name != NULL) return name;
+    const variable *v = n->variable;
+    node *init = v != NULL && is(&k->code, v->at - 1, "auto") ? initializer_of(k, v) : NULL;
+    if (init != NULL && !inside(n, init)) return type_name(k, init);
     const bool element = n->kind == CXCursor_ArraySubscriptExpr ||
                          (n->kind == CXCursor_UnaryOperator && same(n->op, "*"));
     return element ? pointee_name(k, child(n, 0)) : NULL;
