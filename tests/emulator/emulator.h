@@ -26,7 +26,7 @@
 #include <stdexcept>
 
 #define EMULATOR_DYNAMIC_SHARED(type, name)                                                        \
-    extern __thread type name[] __asm__("emulator_dynamic_shared")
+    extern thread_local type name[] __asm__("emulator_dynamic_shared")
 
 namespace emulator {
 

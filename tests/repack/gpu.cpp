@@ -5,8 +5,12 @@ extern "C" {
 #include "tune/nvcc.h"
 }
 
+#include <csignal>
+#include <unistd.h>
+
 namespace {
 
+constexpr unsigned most_check_seconds = 5, most_time_seconds = 60; // for one case
 constexpr uint32_t timed_runs = 21;
 constexpr uint32_t h100_arch = 90;
 
@@ -63,6 +67,18 @@ class Compiled {
     std::vector<tune_binary> binaries;
 };
 
+const Case *running = nullptr;
+
+// Only ending the process stops a kernel. A candidate has a verdict from when it is launched.
+extern "C" void give_up(int) {
+    tune_variant last{};
+    for (const tune_candidate &candidate : running->candidates)
+        if (candidate.verdict == TUNE_EQUAL) last = candidate.variant;
+    dprintf(STDERR_FILENO, "%s never ends, at %s\n", running->kernel.c_str(),
+            tune_variant_name(last).text);
+    _exit(1);
+}
+
 } // namespace
 
 void compile_for_gpu(std::vector<Case> &cases, const std::string &scratch) {
@@ -77,14 +93,18 @@ void run_on_gpu(std::vector<Case> &cases, const std::string &scratch, const std:
     require(gpu_device_open(&device, &cuda, &error), error);
     std::fprintf(stderr, "on %s\n", device.name);
     const Compiled compiled(cases, scratch, device.arch);
+    signal(SIGALRM, give_up);
     for (Case &one : cases) {
         if (one.candidates[0].verdict != TUNE_UNTRIED) continue;
 
         const bool timed = key == "time";
         const Launch launch(one, key);
+        running = &one;
+        alarm(timed ? most_time_seconds : most_check_seconds);
         if (tune_measure(&device, &launch, one.candidates.data(), one.candidates.size(),
                          timed ? timed_runs : 0, &error) != CTAS_OK)
             condemn(one.candidates[0], TUNE_DIFFERS, error.message);
     }
+    alarm(0);
     gpu_device_close(&device);
 }
