@@ -5,9 +5,10 @@
 extern "C" {
 #include "capture/library.h"
 #include "plan/estimate.h"
+#include "plan/memory.h"
 #include "plan/steady.h"
 #include "runtime/audit.h"
-#include "runtime/execute.h"
+#include "runtime/batch.h"
 }
 
 #include <ctas/throttle.h>
@@ -213,6 +214,51 @@ TEST_F(Runtime, AGraphIsRecordedAgainOnlyWhenArgumentsChange) {
     set("plan", "limits 0:2-4+1:2-5@32 graph");
     for (int i = 0; i < 7; i++) EXPECT_EQ(run(), "settled"); // the counts move at every third
     EXPECT_EQ(fake->graphs_made, 3);
+}
+
+TEST_F(Runtime, ArgumentsThatKeepChangingPutAnEndToAGraph) {
+    const std::string path = scratch_path("graph.json");
+    setenv("THREADED_IN_TURN", "1", 1);
+    take(2, 0.3);
+    set("memory", path);
+    run();
+    char *key = batch_key(runtime_latest_batch(runtime));
+    plan_memory_keep(path.c_str(), key, "slices 0 1 parts=4 streams=2 graph", 2, 1, &error);
+    free(key);
+    reopen();
+    set("memory", path);
+    for (int i = 0; i < 20; i++) // no reset, so the arguments stay
+        ASSERT_EQ(ctas_runtime_run(runtime, jobs.data(), 2, nullptr, &error), CTAS_OK);
+    EXPECT_EQ(method(), "slices");
+    for (int i = 0; i < 6; i++) run(); // the counts move at every third
+    const int graphs = fake->graphs_made;
+    EXPECT_EQ(settle().back(), "settled");
+    for (int i = 0; i < 6; i++) run();
+    EXPECT_EQ(fake->graphs_made, graphs);
+    EXPECT_FALSE(contains(file_content(path), "graph"));
+}
+
+TEST_F(Runtime, CreditsAreNeverTriedUnasked) {
+    setenv("THREADED_IN_TURN", "1", 1);
+    take(2);
+    while (run() != "trial") ASSERT_STRNE(ctas_runtime_report(runtime).stage, "settled");
+    const plan_list &ranking = runtime_latest_batch(runtime)->ranking;
+    for (size_t i = 0; i < ranking.count; i++) EXPECT_NE(ranking.plans[i].method, PLAN_CREDITS);
+}
+
+TEST_F(Runtime, AFileThatCannotBeWrittenLeavesNoDoubtWhetherToRunAgain) {
+    setenv("THREADED_IN_TURN", "1", 1);
+    take(1, 0.3);
+    set("memory", scratch_path("absent/choices.json"));
+    ctas_status status = CTAS_OK;
+    for (int i = 0; i < 30 && status == CTAS_OK; i++) status = try_run();
+    EXPECT_EQ(status, CTAS_BAD_INPUT);
+    EXPECT_TRUE(contains(error.message, "choices.json: cannot write"));
+    EXPECT_EQ(miscount(), "block 0 ran 0 times");
+    EXPECT_EQ(run(), "settled");
+    set("log", scratch_path("absent/log.csv"));
+    EXPECT_EQ(try_run(), CTAS_FAILED);
+    EXPECT_EQ(miscount(), "");
 }
 
 TEST_F(Runtime, RemembersItsChoiceForAnotherProcessButNotForAnotherSize) {

@@ -281,7 +281,7 @@ static ctas_status planner_close(planner *p) {
     return p->status;
 }
 
-static void put_plain_first_unless_beaten(plan_list *list) {
+void plan_put_plain_first_unless_beaten(plan_list *list) {
     size_t at = 0;
     while (list->plans[at].method != PLAN_PLAIN) at++;
     const plan plain = list->plans[at];
@@ -306,7 +306,7 @@ ctas_status plan_rank(const plan_batch *batch, bool exhaustive, plan_list *list,
         *list = (plan_list){p.plans.items, p.plans.count};
         p.plans = (ctas_vector){0};
         qsort(list->plans, list->count, sizeof *list->plans, quickest_first);
-        put_plain_first_unless_beaten(list);
+        plan_put_plain_first_unless_beaten(list);
     }
     return planner_close(&p);
 }

@@ -86,6 +86,9 @@ ctas_status plan_parse(const plan_batch *batch, const char *text, plan *parsed, 
    kernels, every setting of every method. */
 ctas_status plan_rank(const plan_batch *batch, bool exhaustive, plan_list *list, ctas_error *error);
 
+/* Mends a ranking that has lost some plans, but not "plain". */
+void plan_put_plain_first_unless_beaten(plan_list *list);
+
 /* The position in a ranking of the plan to time next, or list->count if none promises a gain.
    `measured_us` has a time for each plan that was timed, "plain" among them, and 0 for the rest. */
 size_t plan_next_trial(const plan_batch *batch, const plan_list *list, const double *measured_us);

@@ -3,6 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
+
+static uint32_t arguments_crc(const ctas_job *jobs, size_t count) {
+    uLong crc = 0;
+    for (const ctas_job *job = jobs; job < jobs + count; job++)
+        crc = crc32_z(crc, job->arguments, job->argument_bytes);
+    return (uint32_t)crc;
+}
 
 batch *batch_new(const runtime_context *context, const ctas_job *jobs, size_t count) {
     batch *self = malloc(sizeof *self);
@@ -12,7 +20,8 @@ batch *batch_new(const runtime_context *context, const ctas_job *jobs, size_t co
                     calloc(count, sizeof *self->jobs),
                     calloc(count, sizeof *self->kernels),
                     calloc(count, sizeof *self->surveys),
-                    .runner = {context}};
+                    .runner = {context},
+                    .arguments_crc = arguments_crc(jobs, count)};
     bool whole = self->jobs != NULL && self->kernels != NULL && self->surveys != NULL;
     for (size_t k = 0; k < count && whole; k++, self->count++) {
         self->jobs[k] = jobs[k];
@@ -51,6 +60,15 @@ bool batch_holds(const batch *self, const ctas_job *jobs, size_t count) {
     bool same = self->count == count;
     for (size_t k = 0; k < count && same; k++) same = is_same_job(&self->jobs[k], &jobs[k]);
     return same;
+}
+
+void batch_note_arguments(batch *self, const ctas_job *jobs) {
+    if (self->restless) return;
+    const uint32_t crc = arguments_crc(jobs, self->count);
+    const bool changed = crc != self->arguments_crc;
+    self->restless = changed && self->changes != 0;
+    self->changes = (uint8_t)(self->changes << 1 | changed);
+    self->arguments_crc = crc;
 }
 
 /* The file takes only UTF-8, which a name need not be. */

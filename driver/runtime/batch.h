@@ -17,6 +17,10 @@ typedef struct {
     survey *surveys;
     executor runner;
 
+    uint32_t arguments_crc; /* of the latest run */
+    uint8_t changes;        /* a bit for each of the latest runs: it had other arguments */
+    bool restless;          /* they have changed so often that a graph would not last */
+
     uint32_t baselines; /* plain runs that were timed */
     plan_list ranking;
     double *measured_us; /* by position in the ranking; 0 if untimed */
@@ -44,6 +48,9 @@ batch *batch_new(const runtime_context *context, const ctas_job *jobs, size_t co
 void batch_free(batch *self); /* waits for its runs; NULL is safe */
 
 bool batch_holds(const batch *self, const ctas_job *jobs, size_t count);
+
+/* Call it for each run. Once a batch is restless, it stays so. */
+void batch_note_arguments(batch *self, const ctas_job *jobs);
 
 static inline plan_batch batch_facts(const batch *self) {
     return (plan_batch){&self->context->gpu, self->kernels, self->count};

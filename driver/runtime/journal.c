@@ -90,7 +90,9 @@ ctas_status journal_run(executor *runner, errand run, cuda_stream stream, const 
         ctas_fail(error, status, "out of memory for the log");
     else
         status = record(&self, runner, run, stream, error);
-    if (status == CTAS_OK && path != NULL) status = save(&self, run.count, path, error);
+    /* Even a bad path is no bad input here, since that would say that nothing has run. */
+    if (status == CTAS_OK && path != NULL && save(&self, run.count, path, error) != CTAS_OK)
+        status = CTAS_FAILED;
     for (size_t k = 0; k < run.count && status == CTAS_OK; k++)
         status = audit_kernel(&self.kernels[k], runner->context->device.sms, error);
     if (self.device != 0) runner->context->cuda.memory_free(self.device);

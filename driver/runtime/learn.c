@@ -123,11 +123,29 @@ static ctas_status recall(const lesson *now) {
     return status;
 }
 
+/* Two kinds of plan can win a trial and lose later. A graph is recorded again for new arguments,
+   which takes as long as its launches would. And if other work keeps some SMs from spending their
+   credits, one CTA has to run all their blocks. */
+static void drop_fragile_plans(batch *known) {
+    plan_list *list = &known->ranking;
+    size_t kept = 0;
+    for (plan *it = list->plans; it < list->plans + list->count; it++) {
+        if (it->method == PLAN_CREDITS || (it->graph && known->restless))
+            plan_free(it);
+        else
+            list->plans[kept++] = *it;
+    }
+    list->count = kept;
+    plan_put_plain_first_unless_beaten(list);
+}
+
 static ctas_status rank(const lesson *now) {
     batch *known = now->known;
     const plan_batch facts = batch_facts(known);
     const ctas_status status = plan_rank(&facts, false, &known->ranking, now->error);
     if (status != CTAS_OK) return status;
+    drop_fragile_plans(known);
+    free(known->measured_us);
     known->measured_us = calloc(known->ranking.count, sizeof *known->measured_us);
     if (known->measured_us == NULL) {
         plan_list_free(&known->ranking);
@@ -159,12 +177,11 @@ static ctas_status settle(const lesson *now, size_t best) {
     plan_list_free(&known->ranking);
     if (now->options->memory == NULL) return CTAS_OK;
     char *key = batch_key(known);
-    const ctas_status status =
-        key == NULL ? no_memory(now)
-                    : plan_memory_keep(now->options->memory, key, known->chosen.text,
-                                       known->plain_us, known->chosen_us, now->error);
+    if (key == NULL) return no_memory(now);
+    const ctas_status status = plan_memory_keep(now->options->memory, key, known->chosen.text,
+                                                known->plain_us, known->chosen_us, now->error);
     free(key);
-    return status;
+    return status == CTAS_OK ? CTAS_OK : CTAS_BAD_INPUT; /* nothing has run */
 }
 
 /* Runs the batch unless a plan can be chosen, and says so in `report->stage`. */
@@ -194,13 +211,25 @@ static ctas_status learn(const lesson *now, ctas_run_report *report) {
     return CTAS_OK;
 }
 
+/* Starts the trials again if a graph was chosen, or still might be. */
+static void give_up_graphs(batch *known) {
+    bool any = known->chosen.graph;
+    for (size_t i = 0; i < known->ranking.count; i++) any |= known->ranking.plans[i].graph;
+    if (!any) return;
+    plan_free(&known->chosen);
+    plan_list_free(&known->ranking);
+    known->trials = 0;
+}
+
 ctas_status learn_and_run(const lesson *now, ctas_run_report *report) {
     batch *known = now->known;
     *report = (ctas_run_report){0};
     if (now->options->plan != NULL) return follow_order(now, report);
+    batch_note_arguments(known, now->jobs);
     ctas_status status = CTAS_OK;
     if (known->chosen.text == NULL && now->options->memory != NULL && !known->recalled)
         status = recall(now);
+    if (known->restless) give_up_graphs(known);
     if (status == CTAS_OK && known->chosen.text == NULL) status = learn(now, report);
     if (status != CTAS_OK || report->stage != NULL) return status;
     *report = report_of(now, "settled", &known->chosen, known->chosen_us);
