@@ -2,7 +2,7 @@
 
 FORMAL := $(BUILD)/formal
 FORMAL_BUILDS := dispatcher_2x2x2 retire_arbiter_5
-FORMAL_LONG_BUILDS ?= retire_arbiter_16
+FORMAL_LONG_BUILDS ?= dispatcher_3x2x2 retire_arbiter_16
 FORMAL_SECONDS ?= 60
 FORMAL_HARNESS := $(wildcard $(addprefix tb/formal/*.,sv svh probes))
 

@@ -14,8 +14,8 @@ for source in "$rtl"/*.sv; do [[ $source == */ctas_pkg.sv ]] || sources+=("$sour
     chparam $* \$abstract\\$top; hierarchy -check -top $top; rename -top $top
     proc -norom; add -global_input planted_i 8; flatten
     opt_expr -mux_undef; opt_merge; opt_clean; opt_reduce; opt_clean
-    memory_collect; memory_map
-    opt_expr -mux_undef; opt_merge; wreduce t:\$dff %n; opt_clean; check -assert
+    check -assert; memory_collect; memory_map
+    opt_expr -mux_undef; opt_merge; wreduce t:\$dff %n; opt_clean
     write_rtlil $out/design.il"
 
 awk -v excused='fault_o|quiet_o' -v header="$out/state.svh" -f "$(dirname "$0")/step.awk" \
