@@ -71,7 +71,8 @@ static void queue_policies(ctas_stimulus *s) {
     }
     queue_row(s, SHADOW_ROW_STEP_SHIFT, ONE_OF(s, 1, 1, 2));
     queue(s, CTAS_REG_WARMUP,
-          s->mood.sample == ALWAYS && one_in(s, 2) ? edgy(s, 0, 255) : ONE_OF(s, 0, 0, 1, 8));
+          s->mood.sample >= 256 && s->mood.restart == 0 && one_in(s, 2) ? edgy(s, 0, 255)
+                                                                        : ONE_OF(s, 0, 0, 1, 8));
     queue(s, CTAS_REG_THROTTLE, throttling ? CTAS_THROTTLE_CONTENTION : between(s, 0, 2));
 }
 
@@ -84,8 +85,9 @@ static void aim_mood(ctas_stimulus *s) {
         m->retires = PICK_FULLEST;
         m->retire = ONE_OF(s, 256, 512);
         m->ready = ALWAYS;
-        m->sample = ONE_OF(s, 64, 256, ALWAYS);
-        m->read = 256;
+        m->sample = ONE_OF(s, 64, 256, 512, ALWAYS);
+        m->restart = one_in(s, 3) ? 0 : m->sample / 24;
+        m->read = 768;
         m->write = m->write / 16;
         m->credits = m->credits / 8;
         break;
@@ -126,7 +128,7 @@ static phase_aim choose_aim(ctas_stimulus *s, bool empty) {
 static void choose_mood(ctas_stimulus *s, bool empty) {
     mood *m = &s->mood;
     m->aim = choose_aim(s, empty);
-    m->marathon = 0;
+    m->marathon = m->restart = 0;
     m->launch = ONE_OF(s, 16, 64, 256, ALWAYS);
     m->ready = ONE_OF(s, 128, 512, 960, ALWAYS, ALWAYS, ALWAYS);
     m->retire = ONE_OF(s, 64, 200, 400, 700, ALWAYS);

@@ -37,8 +37,9 @@ typedef enum {
 
 typedef struct {
     uint32_t launch, ready, retire, sample, read, write, illegal; /* rates */
-    uint32_t clusters, credits, waits;                            /* rates per launch */
-    uint32_t priorities;                                          /* how many levels */
+    uint32_t restart; /* rate of new searches by the throttle, which would otherwise mostly hold */
+    uint32_t clusters, credits, waits; /* rates per launch */
+    uint32_t priorities;               /* how many levels */
     uint32_t usual_priority;
     scarce_resource scarce;
     bool odd; /* settings are anything legal, more often than usual */

@@ -9,22 +9,23 @@ MUTANT_RUNS ?= 40
 MUTATE_BASE := $(BUILD)/mutate/$(MUTANT_SIZE)
 MUTATE := $(MUTATE_BASE)/$(MUTANTS)-$(MUTANT_SEED)
 
-# Gates, so that no mutant falls on a bit that drives nothing. There is no ABC, which would lose
-# their places in the source.
+# Synthesized gates, since a fault in logic that synthesis removes is no fault of a chip. Only
+# ports and flip-flops keep their names.
 $(MUTATE_BASE)/design.il: $(RTL_FILES)
 	@mkdir -p $(@D)
-	$(call yosys_on,dispatcher_$(MUTANT_SIZE)) -p 'synth -flatten -noabc -noalumacc -noshare' \
-	    -p 'dffunmap; setundef -zero; opt -nodffe -nosdff -fine; formalff -clk2ff; write_rtlil $@'
+	$(call yosys_on,dispatcher_$(MUTANT_SIZE)) -p 'synth -flatten -noshare -run :fine; memory_map' \
+	    -p 'opt -full; dffunmap; setundef -zero; techmap; opt -fast -nodffe -nosdff; setundef -zero' \
+	    -p 'abc -script +strash;&get;&fraig,-x;&put;dc2;dc2;map,-a' -p 'opt -fast -nodffe -nosdff' \
+	    -p 'formalff -clk2ff; rename -hide w:* t:$$_FF_ %co:+[Q] %d; opt_clean -purge; write_rtlil $@'
 
 $(MUTATE)/mutants.ys: $(MUTATE_BASE)/design.il
 	@mkdir -p $(@D)
 	$(YOSYS) -q -p 'read_rtlil $<; mutate -list $(MUTANTS) -seed $(MUTANT_SEED) -o $@'
 
 $(MUTATE)/mutants.aag: $(MUTATE)/mutants.ys
-	@awk '{ $$1 = "mutate -ctrl mutant_i 16 " NR; print }' $< >$(@D)/switched.ys
+	@awk '{ $$1 = "mutate -ctrl mutant_i 12 " NR; print }' $< >$(@D)/switched.ys
 	$(YOSYS) -q -p 'read_rtlil $(MUTATE_BASE)/design.il; script $(@D)/switched.ys; techmap' \
-	    -p 'abc -g AND -script +strash;dc2;map,-a' -p 'aigmap; opt_clean -purge' \
-	    -p 'write_aiger -ascii -symbols $@'
+	    -p 'opt_expr; opt_merge; aigmap; opt_clean -purge; write_aiger -ascii -symbols $@'
 
 LANES_FLAGS = -Icmodel $(addprefix -D,$(call rtl_settings,$(MUTANT_SIZE),RTL_SMS= RTL_SLOTS= RTL_KERNELS=))
 $(BUILD)/lint/tb/mutate/%: INCLUDES = $(LANES_FLAGS)

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LANES = 64, MUTANT_BITS = 16, MOST_BITS = 16 * RTL_SMS > 32 ? 16 * RTL_SMS : 32 };
+enum { LANES = 64, MUTANT_BITS = 12, MOST_BITS = 16 * RTL_SMS > 32 ? 16 * RTL_SMS : 32 };
 
 typedef uint64_t lanes;
 typedef uint32_t literal; /* twice a node's number, plus one if it is inverted; node 0 is false */

@@ -1,31 +1,28 @@
 #!/usr/bin/env bash
-# Asks ABC whether any inputs can tell a mutant from the design. Prints "NUMBER equivalent",
-# "NUMBER different" or "NUMBER undecided".
+# Asks ABC to prove that no inputs can tell a mutant from the design. Prints its number,
+# "equivalent" or "unproved", and what and where it is.
 # usage: tb/mutate/prove.sh FOLDER NUMBER
 set -euo pipefail
 out=$1 number=$2
-stem=$out/runs/$number
+here=$(dirname "$0") stem=$out/runs/$number
 trap 'rm -f "$stem.blif"' EXIT
 
+# usage: proves REACHABLE ABC_COMMANDS WHAT_ABC_THEN_SAYS
 # The limit is in CPU seconds, so that a busy machine reaches the same verdicts.
-solve() {
-    awk -v mutant="$number" -v steps="$1" -f "$(dirname "$0")/miter.awk" "$out/mutants.aag" >"$stem.blif"
+proves() {
+    awk -v mutant="$number" -v reachable="$1" -f "$here/aiger.awk" -f "$here/miter.awk" \
+        "$out/mutants.aag" >"$stem.blif"
     (
-        ulimit -c 0 -t "${PROOF_SECONDS:-20}"
+        ulimit -c 0 -t "${PROOF_SECONDS:-5}"
         "${YOSYS:-yosys}-abc" -c "read $stem.blif; strash; $2" || true
     ) >"$stem.log" 2>&1
+    grep -q "$3" "$stem.log"
 }
 
-solve 1 iprove
-if grep -q '^UNSATISFIABLE' "$stem.log"; then
-    echo "$number equivalent"
-    exit
+verdict=unproved
+if proves 0 iprove '^UNSATISFIABLE' || proves 1 'scleanup; pdr' '^Property proved'; then
+    verdict=equivalent
 fi
-solve any 'scleanup; &get; &lcorr; &put; pdr'
-if grep -q 'Property proved' "$stem.log"; then
-    echo "$number equivalent"
-elif grep -q 'was asserted in frame' "$stem.log"; then
-    echo "$number different"
-else
-    echo "$number undecided"
-fi
+mode=$(sed -n "${number}s/^mutate -mode \([^ ]*\).*/\1/p" "$out/mutants.ys")
+echo "$number $verdict $mode" \
+    "$(awk -v mutant="$number" -f "$here/aiger.awk" -f "$here/describe.awk" "$out/mutants.aag")"

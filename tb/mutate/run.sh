@@ -32,12 +32,11 @@ done
 killed=$((total - $(wc -l <"$out/alive.txt")))
 
 echo "Trying to prove $((total - killed)) survivors equivalent..." >&2
-xargs -r -P "$(nproc)" -n 1 "$here/prove.sh" "$out" <"$out/alive.txt" | sort -n >"$out/proofs.txt"
-awk -f "$here/describe.awk" "$out/mutants.ys" "$out/proofs.txt" >"$out/survivors.txt"
+xargs -r -P "$(nproc)" -n 1 "$here/prove.sh" "$out" <"$out/alive.txt" | sort -n >"$out/survivors.txt"
 
 status=0
 awk -f "$here/../coverage/waive.awk" "$here/survivors.txt" "$out/survivors.txt" || status=1
-equivalent=$(grep -c '^equivalent' "$out/survivors.txt" || true)
+equivalent=$(grep -c ' equivalent ' "$out/survivors.txt" || true)
 echo "$killed of $total mutants killed ($((killed * 100 / total)).$((killed * 1000 / total % 10))%);" \
     "$equivalent of the $((total - killed)) survivors are proved equivalent."
 if ((killed * 100 < total * least_percent)); then
