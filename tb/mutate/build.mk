@@ -15,7 +15,7 @@ $(MUTATE_BASE)/design.il: $(RTL_FILES)
 	@mkdir -p $(@D)
 	$(call yosys_on,dispatcher_$(MUTANT_SIZE)) -p 'synth -flatten -noshare -run :fine; memory_map' \
 	    -p 'opt -full; dffunmap; setundef -zero; techmap; opt -fast -nodffe -nosdff; setundef -zero' \
-	    -p 'abc -script +strash;&get;&fraig,-x;&put;dc2;dc2;map,-a' -p 'opt -fast -nodffe -nosdff' \
+	    -p 'abc -script +strash;&get,-n;&fraig,-x;&put;dc2;dc2;map,-a' -p 'opt -fast -nodffe -nosdff' \
 	    -p 'formalff -clk2ff; rename -hide w:* t:$$_FF_ %co:+[Q] %d; opt_clean -purge; write_rtlil $@'
 
 $(MUTATE)/mutants.ys: $(MUTATE_BASE)/design.il
