@@ -190,10 +190,11 @@ TEST(Lockstep, MonitorsAgree) {
     unsigned samples = 0;
     for (unsigned cycle = 0; cycle <= random_cycles + UINT16_MAX; cycle++) {
         randomise(in, rtl->sms, cycle, random);
-        if (cycle >= random_cycles) { // one longest window, with a count that fills its bits
+        if (cycle >= random_cycles) { // one longest window, with counts that fill their bits
             in.reset = cycle == random_cycles;
             in.window = UINT16_MAX;
-            in.busy[0] = true;
+            for (uint32_t sm = 0; sm < rtl->sms; sm++)
+                in.busy[sm] = in.memory[sm] = in.interconnect[sm] = true;
         }
         rtl->clock(in);
         ctas_monitor_clock(&model, &in);

@@ -59,7 +59,8 @@ static void queue_policies(ctas_stimulus *s) {
     queue(s, CTAS_REG_PLACEMENT, between(s, 0, 1));
     bool siege = s->mood.aim == AIM_SIEGE, throttling = s->mood.aim == AIM_THROTTLE;
     queue(s, CTAS_REG_SLICES, siege || one_in(s, 2));
-    queue_row(s, SHADOW_ROW_BYPASS_LIMIT, siege ? edgy(s, 8, 255) : ONE_OF(s, 0, 1, 2, 8, 255));
+    queue_row(s, SHADOW_ROW_BYPASS_LIMIT,
+              siege ? (one_in(s, 2) ? 255 : between(s, 8, 255)) : ONE_OF(s, 0, 1, 2, 8, 255));
     queue(s, CTAS_REG_STATIC_LIMIT, edgy(s, 1, s->shadow.size.slots));
     if (throttling ? !one_in(s, 8) : one_in(s, 8)) {
         for (uint32_t row = SHADOW_ROW_MEMORY_LOW; row <= SHADOW_ROW_INTERCONNECT_LOW; row += 2) {
@@ -96,6 +97,7 @@ static void aim_mood(ctas_stimulus *s) {
         m->marathon = m->aim == AIM_SIEGE ? 300 : 64 * any_bit(s, one_in(s, 4) ? 7 : 4);
         m->launch = m->ready = m->retire = ALWAYS;
         m->write = m->illegal = m->waits = 0;
+        if (m->aim == AIM_SIEGE) m->sample = 0; /* each would give the head another try */
         m->priorities = 1;
         m->gusty = m->patient = m->reckless = false;
         break;
@@ -119,7 +121,7 @@ static phase_aim choose_aim(ctas_stimulus *s, bool empty) {
     bool survives = s->design.features & CTAS_HAS_FAULTS;
     if (survives && empty && one_in(s, s->mood.aim == AIM_MISFITS ? 1 : 16) && !one_in(s, 8))
         return AIM_MISFITS;
-    if (survives && empty && one_in(s, 20)) return AIM_SIEGE;
+    if (survives && empty && one_in(s, 32)) return AIM_SIEGE;
     if (empty && one_in(s, 12)) return AIM_REGISTERS;
     if (one_in(s, 24)) return AIM_MARATHON;
     return one_in(s, 4) ? AIM_THROTTLE : AIM_NONE;
@@ -168,7 +170,7 @@ static uint32_t phase_length(ctas_stimulus *s) {
     switch (s->mood.aim) {
     case AIM_THROTTLE: return 3 * between(s, usual / 8, usual);
     case AIM_MARATHON: return s->mood.marathon + usual / 8;
-    case AIM_SIEGE: return 5 * s->mood.marathon;
+    case AIM_SIEGE: return 8 * s->mood.marathon;
     case AIM_MISFITS: return between(s, 20, 60);
     default: return between(s, usual / 8, usual);
     }

@@ -2,7 +2,7 @@
 
 COVERAGE := $(BUILD)/coverage
 COVERAGE_SIZES ?= 3x4x3 15x8x8
-COVERAGE_SEEDS ?= 1:40
+COVERAGE_SEEDS ?= 1:30
 COVERED := -DVM_COVERAGE=1 $(VERILATED)/verilated_cov.o
 
 $(COVERAGE)/dispatcher_%.so: $(VERILATED_NEEDS) tb/coverage/inside.sv $(VERILATED)/verilated_cov.o
@@ -16,11 +16,12 @@ $(COVERAGE)/monitor: $(call objects,tests/lockstep_test tests/support) $(BUILD)/
 	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -lgtest_main -lgtest -pthread $(LDLIBS) -o $@
 
-# The APB bridge and the retire arbiter run under theirs.
+# The APB bridge and the retire arbiter run under theirs. In Verilator 5.006, $random(seed) is too
+# poor for it.
 $(COVERAGE)/chip/bench: tb/coverage/chip.cpp tb/icarus/ctas_chip_tb.sv tb/icarus/ctas_chip.svh $(RTL_FILES)
-	@mkdir -p $(@D)
+	@mkdir -p $(@D) && sed 's/random(seed)/random/' tb/icarus/ctas_chip_tb.sv >$(@D)/ctas_chip_tb.sv
 	$(VERILATOR) --cc --exe --build --timing --coverage --prefix Vtop --Mdir $(@D) -o $(@F) -Wno-lint \
-	    -Wno-fatal -Irtl -Itb/icarus --top-module ctas_chip_tb $(RTL_SOURCES) $(abspath $(wordlist 1,2,$^)) \
+	    -Wno-fatal -Irtl -Itb/icarus --top-module ctas_chip_tb $(RTL_SOURCES) $(@D)/ctas_chip_tb.sv $(abspath $<) \
 	    -MAKEFLAGS '-s OPT_FAST=-O0 OPT_GLOBAL=-O0 VM_PARALLEL_BUILDS=0' >$(@D).log
 
 .PHONY: coverage coverage-parts

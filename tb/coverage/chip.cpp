@@ -6,6 +6,7 @@
 int main(int argc, char **argv) {
     if (argc != 2) return 2;
     VerilatedContext context;
+    context.randSeed(1);
     Vtop bench{&context};
     for (bench.eval(); !context.gotFinish() && bench.eventsPending(); bench.eval())
         context.time(bench.nextTimeSlot());

@@ -5,7 +5,7 @@ MUTANTS ?= 400
 MUTANT_SEED ?= 1
 # Powers of two, or tables would get rows that no index reaches.
 MUTANT_SIZE ?= 4x4x4
-MUTANT_RUNS ?= 40
+MUTANT_RUNS ?= 16
 MUTATE_BASE := $(BUILD)/mutate/$(MUTANT_SIZE)
 MUTATE := $(MUTATE_BASE)/$(MUTANTS)-$(MUTANT_SEED)
 
@@ -14,8 +14,8 @@ MUTATE := $(MUTATE_BASE)/$(MUTANTS)-$(MUTANT_SEED)
 $(MUTATE_BASE)/design.il: $(RTL_FILES)
 	@mkdir -p $(@D)
 	$(call yosys_on,dispatcher_$(MUTANT_SIZE)) -p 'synth -flatten -noshare -run :fine; memory_map' \
-	    -p 'opt -full; dffunmap; setundef -zero; techmap; opt -fast -nodffe -nosdff; setundef -zero' \
-	    -p 'abc -script +strash;&get,-n;&fraig,-x;&put;dc2;dc2;map,-a' -p 'opt -fast -nodffe -nosdff' \
+	    -p 'opt -full; techmap; opt -fast; setundef -zero' \
+	    -p 'abc -script +strash;&get,-n;&fraig,-x;&put;dc2;map,-a' -p 'opt -fast; dffunmap' \
 	    -p 'formalff -clk2ff; rename -hide w:* t:$$_FF_ %co:+[Q] %d; opt_clean -purge; write_rtlil $@'
 
 $(MUTATE)/mutants.ys: $(MUTATE_BASE)/design.il

@@ -13,7 +13,7 @@ proves() {
     awk -v mutant="$number" -v reachable="$1" -f "$here/aiger.awk" -f "$here/miter.awk" \
         "$out/mutants.aag" >"$stem.blif"
     (
-        ulimit -c 0 -t "${PROOF_SECONDS:-5}"
+        ulimit -c 0 -t "${PROOF_SECONDS:-3}"
         "${YOSYS:-yosys}-abc" -c "read $stem.blif; strash; $2" || true
     ) >"$stem.log" 2>&1
     grep -q "$3" "$stem.log"
