@@ -7,6 +7,7 @@ function node_of(literal) { return int(literal / 2) }
 function level(number, literal) { return (value[number, node_of(literal)] + literal) % 2 }
 
 function note(list, full,    base, bit) {
+    if (full == "") return
     base = full
     bit = match(full, /\[[0-9]+\]$/) ? substr(full, RSTART + 1, RLENGTH - 2) + 0 : -1
     gsub(/\[[0-9]+\]|^i_[a-z]+\./, "", base)

@@ -23,6 +23,8 @@ verdict=unproved
 if proves 0 iprove '^UNSATISFIABLE' || proves 1 'scleanup; pdr' '^Property proved'; then
     verdict=equivalent
 fi
-mode=$(sed -n "${number}s/^mutate -mode \([^ ]*\).*/\1/p" "$out/mutants.ys")
-echo "$number $verdict $mode" \
+# A mutant on a flip-flop's output takes its name away, but Yosys's command has it.
+what=$(sed -n "${number}{s/^mutate -mode \([^ ]*\).* -wire \([^ ]*\) -wirebit \([0-9]*\).*/\1 at \2[\3]/;
+    s/^mutate -mode \([^ ]*\).*/\1/;p}" "$out/mutants.ys")
+echo "$number $verdict $what" \
     "$(awk -v mutant="$number" -f "$here/aiger.awk" -f "$here/describe.awk" "$out/mutants.aag")"
