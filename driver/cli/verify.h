@@ -30,10 +30,10 @@ enum { CLI_FAILURES_IN_FULL = 8 };
 
 void cli_verify_table(const cli_verified *verified);
 ctas_status cli_verify_json(const cli_verified *verified, ctas_error *error);
-void cli_verify_junit(const void *verified, FILE *file);
+void cli_verify_junit(const void *what, FILE *file); /* a cli_verified, for cli_save */
 
-/* Functional coverage: every bin, and the bins that nothing hit. */
-void cli_cover_csv(const void *coverage, FILE *file);
+/* Of a verify_coverage: every bin, for cli_save; and the bins that nothing hit. */
+void cli_cover_csv(const void *what, FILE *file);
 void cli_cover_holes(const verify_coverage *coverage);
 
 #endif

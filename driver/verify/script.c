@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#define COUNT_PORT(name, bits) +1
-enum { SM_PORTS = 0 CTAS_SM_INPUT_PORTS(COUNT_PORT) };
+#define NUMBER_PORT(name, bits) SM_PORT_##name,
+enum { CTAS_SM_INPUT_PORTS(NUMBER_PORT) SM_PORTS };
 
 #define AFTER_THE_REST(name, bits)                                                                 \
     _Static_assert(offsetof(ctas_inputs, name) < sizeof((verify_step){0}.ports), #name);

@@ -31,3 +31,6 @@ coverage:
 	@.ci/install test
 	+@$(SUBMAKE) coverage-parts
 	@tb/coverage/run.sh $(BUILD) $(COVERAGE_SEEDS) $(COVERAGE_SIZES)
+
+# Any build's header will do.
+$(BUILD)/lint/tb/coverage/chip.cpp.ok: $(VERILATED)/dispatcher_3x4x3.so
