@@ -10,7 +10,15 @@ $(BUILD)/tests/%.o: tests/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(TEST_FLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/ctas_tests: $(call objects,$(TEST_SOURCES) $(GPU_SOURCES)) $(BUILD)/libctas.a
+# Most tests spend their time in the library, and compile twice as fast unoptimised. `make sanitize`
+# takes those from the plain build. The others hold models or device code of their own.
+COMPUTING_TESTS := $(addprefix tests/,$(addsuffix _test.cpp,checker coalesce core_twin emulator))
+LIGHT_TESTS := $(filter-out $(COMPUTING_TESTS),$(TEST_SOURCES))
+$(call objects,$(LIGHT_TESTS)): CXXFLAGS += -O0
+PLAIN_BUILD ?= $(BUILD)
+
+$(BUILD)/ctas_tests: $(LIGHT_TESTS:%.cpp=$(PLAIN_BUILD)/%.o) \
+                     $(call objects,$(COMPUTING_TESTS) $(GPU_SOURCES)) $(BUILD)/libctas.a
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -lgtest_main -lgtest -pthread $(LDLIBS) -o $@
 
 .PHONY: run-tests
@@ -23,14 +31,16 @@ test:
 	@echo "Building the tests..." >&2
 	+@$(SUBMAKE) run-tests test-icarus test-dpi test-dut test-systemc test-install test-textures
 
-# The Verilated libraries are not sanitized, so both builds share them.
+# The Verilated libraries and the CUDA kernels are not sanitized, so both builds share them.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # These score hundreds of recordings, which would take minutes and reach no further code.
 LONG_SCORES := RepackJudge.TheCorpus*:Accuracy.KernelsAtANewSize*:RecordedPairs.PairsOfNew*:Calibrate.TheCaptureGives*
 sanitize:
 	@.ci/install test
 	@echo "Building the tests with ASan and UBSan..." >&2
-	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated
+	+@$(SUBMAKE) all $(call objects,$(LIGHT_TESTS))
+	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated $(BUILD)/kernels
 	@ln -sfn ../verilated $(BUILD)/sanitize/verilated
+	@ln -sfn ../kernels $(BUILD)/sanitize/kernels
 	+@$(SUBMAKE) run-tests BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZE)' CXXFLAGS='$(SANITIZE)' \
-	    FILTER='-$(LONG_SCORES)'
+	    PLAIN_BUILD=$(BUILD) FILTER='-$(LONG_SCORES)'

@@ -5,6 +5,10 @@ FORMATTED = $(call code,-name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name
 TIDIED = $(call code,-name '*.c' -o -name '*.cpp')
 SCRIPTS = .ci/run .ci/install $(call code,-name '*.sh')
 
+# Steps of the path-by-path analyzer for each function. Its own default, 225000, takes ten minutes.
+ANALYZER_STEPS ?= 20000
+ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
+
 .PHONY: lint lint-all lint-format lint-shell lint-python format
 lint:
 	@.ci/install lint
@@ -36,12 +40,14 @@ $(BUILD)/lint/%.c.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@echo "lint $<"
 	@$(CC) -std=c11 $(WARNINGS) -Werror $(PUBLIC) $(INCLUDES) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- -std=c11 $(PUBLIC) $(INCLUDES) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- -std=c11 $(PUBLIC) $(INCLUDES) $(ANALYZER) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
+# Templates are read only where they are used, which spares most of the C++ library.
 $(BUILD)/lint/%.cpp.ok: %.cpp .clang-tidy
 	@mkdir -p $(@D)
 	@echo "lint $<"
 	@$(CXX) $(TEST_FLAGS) $(LINT_FLAGS) -MM -MP -MT $@ -MF $@.d $<
-	@clang-tidy --quiet $< -- $(TEST_FLAGS) $(LINT_FLAGS) 2>$@.log || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(TEST_FLAGS) $(LINT_FLAGS) $(ANALYZER) -fdelayed-template-parsing 2>$@.log || \
+	    { cat $@.log; exit 1; }
 	@touch $@

@@ -1,7 +1,7 @@
 // CUDA's vector types and common mathematics, for device.h. The fast forms are exact here.
 #pragma once
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
 #include <float.h>
 #include <limits.h>
 #include <math.h>
@@ -97,4 +97,4 @@ inline unsigned __brev(unsigned x) {
     for (int bit = 0; bit < 32; bit++) reversed |= (x >> bit & 1U) << (31 - bit);
     return reversed;
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)

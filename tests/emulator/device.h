@@ -2,7 +2,7 @@
 // which would take longer to compile than most kernels.
 #pragma once
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
 #include "arithmetic.h"
 
 #define __global__
@@ -167,4 +167,4 @@ inline void __nanosleep(unsigned) {
 [[noreturn]] inline void __trap() {
     emulator::trap("__trap()");
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
+// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)

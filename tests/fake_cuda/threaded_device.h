@@ -2,7 +2,7 @@
 // host thread, which plays its block's first thread. The block emulator runs one block at a time.
 #pragma once
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+// NOLINTBEGIN(bugprone-reserved-identifier,performance-no-int-to-ptr)
 #include "../emulator/arithmetic.h"
 #include "fake_cuda.h"
 
@@ -170,4 +170,4 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config, Function functi
                                const Body &body, uint3 grid, const ctas_launch &how) {
     return enqueue(*config, &how, [=] { function(body, grid, how); });
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,performance-no-int-to-ptr)
+// NOLINTEND(bugprone-reserved-identifier,performance-no-int-to-ptr)
