@@ -5,7 +5,7 @@ FORMATTED = $(call code,-name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name
 TIDIED = $(call code,-name '*.c' -o -name '*.cpp')
 SCRIPTS = .ci/run .ci/install $(call code,-name '*.sh')
 
-# Steps of the path-by-path analyzer for each function. Its own default, 225000, takes ten minutes.
+# Steps of the path-by-path analyzer for each function. Its own default, 225000, adds minutes.
 ANALYZER_STEPS ?= 20000
 ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STEPS)
 
