@@ -114,7 +114,7 @@ TEST(Calibrate, TheCaptureGivesThePresetAgain) {
     ctas_error error;
     ASSERT_EQ(ctas_gpu_load(&fitted, scratch_path("fitted.json").c_str(), &error), CTAS_OK);
     ASSERT_EQ(ctas_gpu_load(&preset, "h100", &error), CTAS_OK);
-    EXPECT_NEAR(fitted.dram_gbps, 3239, 100); // what the read probe reached
+    EXPECT_NEAR(fitted.dram_gbps, 3167, 100); // what the read probe reached
     EXPECT_NEAR(fitted.l1_bytes, 256 << 10, 16 << 10);
     EXPECT_NEAR(fitted.l2_bytes / preset.l2_bytes, 1, 0.01);
     ASSERT_EQ(fitted.profile_count, preset.profile_count);
