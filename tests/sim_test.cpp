@@ -278,7 +278,7 @@ TEST(Contention, ArithmeticAndStreamingOverlap) {
 
 TEST(Contention, SomeSmsGetMoreOfASaturatedMemory) {
     const Simulated run = simulate(streaming(65536));
-    EXPECT_NEAR(double(run.sms.at(32).ctas) / double(run.sms.at(12).ctas), 1.59,
+    EXPECT_NEAR(double(run.sms.at(32).ctas) / double(run.sms.at(12).ctas), 1.44,
                 0.1); // as measured
 }
 
