@@ -98,7 +98,7 @@ typedef struct {
     ctas_members members;
     uint64_t grid[3];
     uint64_t block[3];
-    const ctas_interned *name;
+    ctas_interned name; /* a copy, since the next name may move the set; no key if there is none */
     ctas_direction direction;
     uint64_t bytes;
 } kernel_draft;
@@ -197,6 +197,10 @@ static const ctas_interned *enter_name(file_reader *reader, const char *text, si
     if (!fresh) return NULL;
     fresh[OF_KERNELS] = fresh[OF_COPIES] = (namesakes){0};
     return name;
+}
+
+static void name_draft(kernel_draft *draft, const ctas_interned *name) {
+    if (name) draft->name = *name;
 }
 
 static const ctas_interned *read_name(file_reader *reader, const char *what) {
@@ -317,7 +321,8 @@ static void inherit(file_reader *reader, kernel_draft *draft) {
     const ctas_profile *profile = draft->kernel.profile;
     ctas_shape *shape = &draft->kernel.shape;
     const ctas_members *members = &draft->members;
-    if (!draft->name) draft->name = enter_name(reader, profile->name, strlen(profile->name));
+    if (!draft->name.key)
+        name_draft(draft, enter_name(reader, profile->name, strlen(profile->name)));
     if (!ctas_strict_has(members, GRID)) draft->grid[0] = profile->ctas;
     if (!ctas_strict_has(members, BLOCK)) draft->block[0] = profile->shape.threads;
     if (!ctas_strict_has(members, REGS)) shape->regs = profile->shape.regs;
@@ -339,7 +344,7 @@ static void read_field(file_reader *reader, kernel_draft *draft) {
     ctas_shape *shape = &kernel->shape;
     const size_t key = ctas_strict_member(json, &draft->members);
     switch (key) {
-    case NAME: draft->name = read_name(reader, "name"); break;
+    case NAME: name_draft(draft, read_name(reader, "name")); break;
     case GRID: read_dimensions(json, "grid", draft->grid); break;
     case BLOCK: read_dimensions(json, "block", draft->block); break;
     case REGS: shape->regs = read_count(json, key, 0, UINT32_MAX); break;
@@ -417,21 +422,21 @@ static void complete_copy(ctas_json *json, const ctas_members *members, ctas_pla
 static void add_entry(file_reader *reader, kernel_draft *draft, entry_kind kind) {
     ctas_source *source = reader->source;
     ctas_kernel *entry = &draft->kernel;
-    if (!draft->name) {
+    if (!draft->name.key) {
         char name[32];
         snprintf(name, sizeof name, "%s%zu", kind == OF_COPIES ? "copy" : "kernel",
                  reader->counts[kind]);
-        draft->name = enter_name(reader, name, strlen(name));
-        if (!draft->name) return;
+        name_draft(draft, enter_name(reader, name, strlen(name)));
+        if (!draft->name.key) return;
     }
-    entry->name = draft->name->key;
+    entry->name = draft->name.key;
     const size_t position = (kind == OF_COPIES ? source->copies : source->kernels)->count;
     const bool added = kind == OF_COPIES
                            ? ctas_source_add_copy(source, entry, draft->direction, draft->bytes)
                            : ctas_source_add(source, entry) != NULL;
     if (!added) return;
     reader->counts[kind]++;
-    add_namesake(reader, namesakes_of(reader, draft->name->number, kind), (uint32_t)position);
+    add_namesake(reader, namesakes_of(reader, draft->name.number, kind), (uint32_t)position);
 }
 
 static void read_entry(file_reader *reader) {
