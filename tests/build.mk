@@ -10,15 +10,15 @@ $(BUILD)/tests/%.o: tests/%.cpp
 	@mkdir -p $(@D)
 	$(CXX) $(TEST_FLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
-# Most tests spend their time in the library, and compile twice as fast unoptimised. `make sanitize`
-# takes those from the plain build. The others hold models or device code of their own.
-COMPUTING_TESTS := $(addprefix tests/,$(addsuffix _test.cpp,checker coalesce core_twin emulator))
-LIGHT_TESTS := $(filter-out $(COMPUTING_TESTS),$(TEST_SOURCES))
-$(call objects,$(LIGHT_TESTS)): CXXFLAGS += -O0
+# `make sanitize` builds again only the tests that hold device code, and takes the others from the
+# plain build. Those compile twice as fast unoptimised, which all but two can afford.
+DEVICE_TESTS := tests/coalesce_test.cpp tests/emulator_test.cpp
+HOST_TESTS := $(filter-out $(DEVICE_TESTS),$(TEST_SOURCES))
+$(call objects,$(filter-out %/checker_test.cpp %/core_twin_test.cpp,$(HOST_TESTS))): CXXFLAGS += -O0
 PLAIN_BUILD ?= $(BUILD)
 
-$(BUILD)/ctas_tests: $(LIGHT_TESTS:%.cpp=$(PLAIN_BUILD)/%.o) \
-                     $(call objects,$(COMPUTING_TESTS) $(GPU_SOURCES)) $(BUILD)/libctas.a
+$(BUILD)/ctas_tests: $(HOST_TESTS:%.cpp=$(PLAIN_BUILD)/%.o) \
+                     $(call objects,$(DEVICE_TESTS) $(GPU_SOURCES)) $(BUILD)/libctas.a
 	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ -lgtest_main -lgtest -pthread $(LDLIBS) -o $@
 
 .PHONY: run-tests
@@ -38,7 +38,7 @@ LONG_SCORES := RepackJudge.TheCorpus*:Accuracy.KernelsAtANewSize*:RecordedPairs.
 sanitize:
 	@.ci/install test
 	@echo "Building the tests with ASan and UBSan..." >&2
-	+@$(SUBMAKE) all $(call objects,$(LIGHT_TESTS))
+	+@$(SUBMAKE) all $(call objects,$(HOST_TESTS))
 	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated $(BUILD)/kernels
 	@ln -sfn ../verilated $(BUILD)/sanitize/verilated
 	@ln -sfn ../kernels $(BUILD)/sanitize/kernels
