@@ -43,6 +43,14 @@ class Repack : public testing::Test {
     }
 };
 
+TEST_F(Repack, MergedBlocksWarnOfTheAlignmentOfDynamicSharedMemory) {
+    const Outcome outcome = repack(kernel("extern __shared__ int s[]; s[threadIdx.x] = n; "
+                                          "__syncthreads(); p[blockIdx.x] = s[0];"),
+                                   "--blocks 2");
+    EXPECT_TRUE(contains(outcome.err, "a multiple of the widest type"));
+    EXPECT_TRUE(contains(outcome.out, "a multiple of the widest type"));
+}
+
 TEST_F(Repack, OutputKeepsCommentsMacrosAndTheRestOfTheFile) {
     const Outcome outcome = repack(R"(#include <stdio.h>
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -437,6 +437,7 @@ static void put_preamble(emitter *e) {
         put(e->job, &e->out,
             "\nif (blockDim.x %% 32 != 0) __trap(); // each warp must stay whole\n");
     if (find(&k->code, 0, k->code.count, "ctas_shared_bytes") < k->code.count) {
+        k->divides_shared = true;
         const char *bytes = e->shared_bytes = fresh_name(k, "shared_bytes");
         put(e->job, &e->out,
             "\nunsigned %s; // of dynamic shared memory, for each merged block\n"

@@ -131,7 +131,8 @@ typedef struct {
     LIST(variable *) variables;
     variable **named; /* by each token, or NULL */
     LIST(summary) summaries;
-    bool needs_warps; /* the result is right only if its blockDim.x is whole warps */
+    bool needs_warps;    /* the result is right only if its blockDim.x is whole warps */
+    bool divides_shared; /* the output splits the dynamic shared memory among merged blocks */
 
 } kernel;
 

@@ -18,7 +18,7 @@ static const char *how_to_launch(job *j, const kernel *k) {
 
 static const char *header_comment(job *j, const kernel *k) {
     const char *unit = j->request->blocks ? "block" : "thread";
-    const bool divides = find(&k->code, 0, k->code.count, "ctas_shared_bytes") < k->code.count;
+    const bool divides = k->divides_shared;
     const char *alignment =
         "one block's dynamic shared memory must be a multiple of the widest type in it";
     if (divides) note(j, place_at(&k->code, 0), "%s, or the next block's is misaligned", alignment);
