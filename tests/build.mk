@@ -31,7 +31,7 @@ test:
 	@echo "Building the tests..." >&2
 	+@$(SUBMAKE) run-tests test-icarus test-dpi test-dut test-systemc test-install test-textures
 
-# The Verilated libraries and the CUDA kernels are not sanitized, so both builds share them.
+# The Verilated libraries are not sanitized, so both builds share them.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 # These score hundreds of recordings, which would take minutes and reach no further code.
 LONG_SCORES := RepackJudge.TheCorpus*:Accuracy.KernelsAtANewSize*:RecordedPairs.PairsOfNew*:Calibrate.TheCaptureGives*
@@ -39,8 +39,7 @@ sanitize:
 	@.ci/install test
 	@echo "Building the tests with ASan and UBSan..." >&2
 	+@$(SUBMAKE) all $(call objects,$(HOST_TESTS))
-	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated $(BUILD)/kernels
+	@mkdir -p $(BUILD)/sanitize $(BUILD)/verilated
 	@ln -sfn ../verilated $(BUILD)/sanitize/verilated
-	@ln -sfn ../kernels $(BUILD)/sanitize/kernels
 	+@$(SUBMAKE) run-tests BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZE)' CXXFLAGS='$(SANITIZE)' \
 	    PLAIN_BUILD=$(BUILD) FILTER='-$(LONG_SCORES)'
