@@ -47,7 +47,7 @@ $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,verify/% cli/verif
 $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,cli/cli.% cli/commands.% cli/print.% capture/folder.%)): \
     INCLUDES := -Idriver -Icmodel
 # These choose a trace's device, and edit, fold and write workloads, which the public headers cannot.
-WORKLOAD_EDITORS := cli/cli.% cli/convert.% cli/gpu.% cli/report_json.% cli/what_if.%
+WORKLOAD_EDITORS := cli/cli.% cli/convert.% cli/gpu.% cli/report_% cli/what_if.%
 $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,$(WORKLOAD_EDITORS))): \
     INCLUDES := -Idriver -Icmodel
 # The tuner fills buffers from the same hash as the simulator.

@@ -21,7 +21,7 @@ class Recorder {
                      on(stream) + R"(, "registers per thread": 32, "shared memory": 0, "grid": [)" +
                          to_string(ctas) + R"(], "block": [256])");
     }
-    Recorder &copy(const string &name, int stream, int host, int start, int end, int bytes) {
+    Recorder &copy(const string &name, int stream, int host, int start, int end, int64_t bytes) {
         launch("cudaMemcpyAsync", host);
         return event("gpu_memcpy", name, start, end,
                      on(stream) + R"(, "bytes": )" + to_string(bytes));
@@ -169,14 +169,26 @@ TEST(TraceCopies, TheyTakeTheirRecordedTimeAndTimeZeroIsTheFirstCta) {
     EXPECT_EQ(result.text("copies/0/copy") + result.text("copies/1/copy") +
                   result.text("copies/2/copy"),
               "to_deviceon_deviceto_host");
-    EXPECT_NEAR(result.number("makespan_us"), result.number("workloads/0/recorded_span_us"), 0.01);
+    for (const char *span : {"makespan_us", "workloads/0/span_us", "workloads/0/recorded_span_us"})
+        EXPECT_NEAR(result.number(span), 97, 0.01) << span;
+    const string table = run_ctas("run " + trace.save()).out;
+    EXPECT_TRUE(contains(table, "copies begin 403.0 us before that, and end 100.0 us after"));
+    EXPECT_TRUE(contains(table, "(+0.00%)"));
+}
+
+TEST(TraceCopies, OneTooLargeToWriteOutIsRefused) {
+    Recorder trace;
+    trace.kernel("a", 7, 0, 0, 100).copy("Memcpy DtoH", 7, 5, 103, 600, 2000000000000000);
+    expect_refusal("run " + trace.save(), 2, "moves 2e+15 bytes, but the limit is 1e+15");
 }
 
 TEST(TraceCopies, TwoThatAreMadeToOverlapShareTheLink) {
     Recorder trace;
     trace.kernel("a", 7, 0, 0, 1).copy("HtoD one", 7, 0, 3, 1003, 55200000);
     trace.copy("HtoD two", 7, 0, 1004, 2004, 55200000);
-    EXPECT_NEAR(run(trace.save() + " --stream '*two=8'").number("makespan_us"), 2000, 5);
+    const Json result = run(trace.save() + " --stream '*two=8'");
+    EXPECT_NEAR(std::fmax(result.number("copies/0/end_us"), result.number("copies/1/end_us")), 2000,
+                5);
 }
 
 TEST(TraceCopies, APlanKeepsTheirTimeAndTheHostsAsGaps) {

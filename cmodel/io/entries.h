@@ -59,6 +59,12 @@ static inline bool ctas_same_application(const ctas_kernel *a, const ctas_kernel
     return a->source == b->source && a->application == b->application;
 }
 
+/* A profile catches whatever the program copied before its first kernel and after its last, such as
+   a model's weights. Only the copies that a user wrote lengthen a makespan at its ends. */
+static inline bool ctas_copy_extends_makespan(const ctas_copy *copy) {
+    return copy->recorded_us < 0;
+}
+
 /* Sorts the numbers and drops repeats. Returns how many are left. */
 size_t ctas_sort_distinct(uint32_t *numbers, size_t count);
 

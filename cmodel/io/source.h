@@ -11,6 +11,7 @@
 
 /* The longest time that a file may give: 11.6 days, which 64 bits of clock cycles hold. */
 #define CTAS_LONGEST_US 1e12
+#define CTAS_MOST_BYTES 1e15 /* of a copy, or of a CTA's work */
 
 /* The most kernels and copies in a workload, and the most events of each kind that a trace keeps.
  */

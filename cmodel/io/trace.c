@@ -91,6 +91,7 @@ static void open_spans(ctas_spans *all, const ctas_trace *trace) {
     const ctas_traced_work *work = trace->work.items;
     uint32_t kernel = (uint32_t)source->kernels->count;
     uint32_t copy = (uint32_t)(kernel + trace->kernels + source->copies->count);
+    int64_t first_kernel_ns = -1;
     for (uint32_t i = 0; i < all->count && ctas_source_ok(source); i++) {
         const bool is_kernel = work[i].kind == CTAS_TRACED_KERNEL;
         ctas_span *span = &all->spans[i];
@@ -106,8 +107,14 @@ static void open_spans(ctas_spans *all, const ctas_trace *trace) {
                              work[i].name, microseconds(span->end_ns), CTAS_LONGEST_US);
         if (ctas_source_stream(source, 0, work[i].stream, &span->stream))
             span->stream -= source->first_stream;
-        if (is_kernel) size_kernel(all, span);
-        source->span_us = fmax(source->span_us, microseconds(span->end_ns));
+        if (!is_kernel && work[i].bytes > (uint64_t)CTAS_MOST_BYTES)
+            ctas_source_fail(source, work[i].place,
+                             "\"%.200s\" moves %.3g bytes, but the limit is %g", work[i].name,
+                             (double)work[i].bytes, CTAS_MOST_BYTES);
+        if (!is_kernel) continue;
+        size_kernel(all, span);
+        if (first_kernel_ns < 0) first_kernel_ns = span->start_ns;
+        source->span_us = fmax(source->span_us, microseconds(span->end_ns - first_kernel_ns));
     }
     all->streams = source->streams.count;
 }

@@ -14,7 +14,6 @@
 #include <string.h>
 
 enum { MOST_CTA_BARRIERS = 16, MOST_PERSISTENT = 32, MOST_TIMES = 1 << 26 };
-static const double MOST_BYTES = 1e15;
 
 enum { VERSION, KERNELS, GPU, RECORDED_SPAN_US, TOP_KEY_COUNT };
 static const char *const TOP_KEYS[] = {[VERSION] = "version",
@@ -172,8 +171,10 @@ static void read_work(ctas_json *json, ctas_work *work) {
         case COMPUTE_US:
             work->compute_us = ctas_strict_real(json, "compute_us", 0, CTAS_LONGEST_US);
             break;
-        case BYTES: work->bytes = ctas_strict_real(json, "bytes", 0, MOST_BYTES); break;
-        case FOOTPRINT: work->footprint = ctas_strict_real(json, "footprint", 0, MOST_BYTES); break;
+        case BYTES: work->bytes = ctas_strict_real(json, "bytes", 0, CTAS_MOST_BYTES); break;
+        case FOOTPRINT:
+            work->footprint = ctas_strict_real(json, "footprint", 0, CTAS_MOST_BYTES);
+            break;
         default: break;
         }
     }
@@ -320,7 +321,7 @@ static void read_field(file_reader *reader, kernel_draft *draft) {
     case PERSISTENT: kernel->persistent = read_count(json, key, 1, MOST_PERSISTENT); break;
     case COPY: draft->direction = read_direction(json); break;
     case COPY_BYTES:
-        draft->bytes = ctas_strict_whole(json, "bytes", 0, (uint64_t)MOST_BYTES);
+        draft->bytes = ctas_strict_whole(json, "bytes", 0, (uint64_t)CTAS_MOST_BYTES);
         break;
     default: break;
     }

@@ -40,7 +40,7 @@ static void next_phase(ctas_copies *self, int direction) {
         engine->phase = CTAS_ENGINE_MOVES;
     } else {
         engine->phase = CTAS_ENGINE_IDLE;
-        ctas_tally_copy(self->tally, engine->step - streams->kernel_count,
+        ctas_tally_copy(self->tally, streams->workload, engine->step - streams->kernel_count,
                         streams->entries[engine->step].ready, engine->start, self->now);
         ctas_streams_ended(streams, engine->step, self->now);
     }
@@ -63,7 +63,8 @@ static void repeat_recorded(ctas_copies *self) {
         end = ctas_later(end, *link_free);
     }
     if (end >= CTAS_NEVER) return; /* the run then fails as too long */
-    ctas_tally_copy(self->tally, position, streams->entries[step].ready, self->now, end);
+    ctas_tally_copy(self->tally, streams->workload, position, streams->entries[step].ready,
+                    self->now, end);
     ctas_streams_ended(streams, step, end);
 }
 

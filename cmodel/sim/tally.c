@@ -1,5 +1,7 @@
 #include "sim/tally.h"
 
+#include "io/entries.h"
+
 #include <string.h>
 
 void ctas_tally_kernel_start(ctas_tally *t, uint32_t position, ctas_cycle ready, ctas_cycle now) {
@@ -20,20 +22,25 @@ void ctas_tally_kernel_end(ctas_tally *t, uint32_t position, ctas_cycle end) {
 }
 
 /* The origin may not be known yet, so the result holds cycles until the run ends. */
-void ctas_tally_copy(ctas_tally *t, size_t position, ctas_cycle ready, ctas_cycle start,
-                     ctas_cycle end) {
-    t->first_copy_start = t->copies++ == 0 ? start : ctas_earlier(t->first_copy_start, start);
-    t->last_copy_end = ctas_later(t->last_copy_end, end);
+void ctas_tally_copy(ctas_tally *t, const ctas_workload *workload, size_t position,
+                     ctas_cycle ready, ctas_cycle start, ctas_cycle end) {
     t->result->copies[position] = (ctas_copy_result){(double)ready, (double)start, (double)end};
+    t->copies++;
+    if (!ctas_copy_extends_makespan(ctas_workload_copy(workload, position))) return;
+    t->first_copy_start = t->extended ? ctas_earlier(t->first_copy_start, start) : start;
+    t->last_copy_end = ctas_later(t->last_copy_end, end);
+    t->extended = true;
 }
 
-/* Returns the cycles for which copies ran before the first CTA and after the last. */
+/* Returns the cycles that copies add before the first CTA and after the last. */
 static ctas_cycle finish_copies(const ctas_tally *t) {
-    if (t->copies == 0) return 0;
-    for (ctas_copy_result *copy = t->result->copies; copy < t->result->copies + t->copies; copy++)
+    for (size_t c = 0; c < t->result->copy_count; c++) {
+        ctas_copy_result *copy = &t->result->copies[c];
         *copy = (ctas_copy_result){ctas_tally_us(t, (ctas_cycle)copy->ready_us),
                                    ctas_tally_us(t, (ctas_cycle)copy->start_us),
                                    ctas_tally_us(t, (ctas_cycle)copy->end_us)};
+    }
+    if (!t->extended) return 0;
     return t->origin - ctas_earlier(t->origin, t->first_copy_start) +
            ctas_later(t->last_end, t->last_copy_end) - t->last_end;
 }

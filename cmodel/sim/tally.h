@@ -25,6 +25,7 @@ typedef struct {
     double warp_cycles;
     ctas_sm_tally sms[CTAS_MAX_SMS];
     size_t copies; /* that have ended */
+    bool extended; /* by a copy, so that the next two are set */
     ctas_cycle first_copy_start, last_copy_end;
 } ctas_tally;
 
@@ -46,8 +47,8 @@ static inline void ctas_tally_cta_end(ctas_tally *tally, uint32_t sm, ctas_cycle
 void ctas_tally_kernel_start(ctas_tally *tally, uint32_t position, ctas_cycle ready,
                              ctas_cycle now);
 void ctas_tally_kernel_end(ctas_tally *tally, uint32_t position, ctas_cycle end);
-void ctas_tally_copy(ctas_tally *tally, size_t position, ctas_cycle ready, ctas_cycle start,
-                     ctas_cycle end);
+void ctas_tally_copy(ctas_tally *tally, const ctas_workload *workload, size_t position,
+                     ctas_cycle ready, ctas_cycle start, ctas_cycle end);
 void ctas_tally_finish(ctas_tally *tally);
 
 #endif

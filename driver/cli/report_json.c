@@ -12,7 +12,8 @@ double cli_report_span_us(const cli_report *report, int source) {
         end = fmax(end, report->result->kernels[k].end_us);
     }
     for (size_t c = 0; c < report->result->copy_count; c++) {
-        if (ctas_workload_copy(report->job->workload, c)->source != (uint32_t)source) continue;
+        const ctas_copy *copy = ctas_workload_copy(report->job->workload, c);
+        if (copy->source != (uint32_t)source || !ctas_copy_extends_makespan(copy)) continue;
         start = fmin(start, report->result->copies[c].start_us);
         end = fmax(end, report->result->copies[c].end_us);
     }

@@ -1,5 +1,6 @@
 #include "cli/print.h"
 #include "cli/report.h"
+#include "io/entries.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -172,9 +173,24 @@ static void print_copies(const cli_report *report, ctas_direction direction) {
         end = fmax(end, result->copies[c].end_us);
     }
     if (count == 0) return;
-    printf("%-11s %.1f MB in %zu cop%s from %.1f to %.1f us, busy %.0f%% of the time\n",
+    printf("%-11s %.1f MB in %zu cop%s from %.1f to %.1f us, taking %.1f us\n",
            direction == CTAS_TO_HOST ? "to host" : "to device", bytes / 1e6, count,
-           count == 1 ? "y" : "ies", start, end, percent_of_run(result, busy_us));
+           count == 1 ? "y" : "ies", start, end, busy_us);
+}
+
+static void print_outer_copies(const cli_report *report) {
+    const ctas_result *result = report->result;
+    double first = 0, start = 0, end = 0;
+    for (size_t c = 0; c < result->copy_count; c++) {
+        if (ctas_copy_extends_makespan(ctas_workload_copy(report->job->workload, c)))
+            first = fmin(first, result->copies[c].start_us);
+        start = fmin(start, result->copies[c].start_us);
+        end = fmax(end, result->copies[c].end_us);
+    }
+    const double before_us = first - start, after_us = fmax(0, end - first - result->makespan_us);
+    if (before_us + after_us >= 0.05)
+        printf("            recorded copies begin %.1f us before that, and end %.1f us after\n",
+               before_us, after_us);
 }
 
 static void print_workloads(const cli_report *report) {
@@ -186,7 +202,8 @@ static void print_workloads(const cli_report *report) {
         cli_print_name(report->paths[w], cli_name_width(report->paths[w]));
         printf(": %.1f us", span);
         if (recorded > 0)
-            printf(", recorded %.1f us (%+.2f%%)", recorded, 100 * (span / recorded - 1));
+            printf(", recorded %.1f us (%+.2f%%)", recorded,
+                   round(1e4 * (span / recorded - 1)) / 100 + 0.0); /* -0 + 0 is 0 */
         putchar('\n');
     }
 }
@@ -217,6 +234,7 @@ ctas_status cli_report_table(const cli_report *report, bool every_kernel, ctas_e
     }
     printf("\nmakespan    %.1f us for %" PRIu64 " CTAs in %zu launch%s\n", result->makespan_us,
            result->ctas, result->kernel_count, result->kernel_count == 1 ? "" : "es");
+    print_outer_copies(report);
     print_workloads(report);
     print_copies(report, CTAS_TO_DEVICE);
     print_copies(report, CTAS_TO_HOST);

@@ -11,17 +11,24 @@
 /* Above this share of its span, a trace's gaps can move the prediction by more than its error. */
 static const double MOST_TRUSTED_GAPS = 0.2;
 
-/* At least a cycle, so that it can divide. */
+enum { ALL_SOURCES = -1 };
+
+static bool is_from(uint32_t its_source, int source) {
+    return source == ALL_SOURCES || its_source == (uint32_t)source;
+}
+
+/* With every copy, since a trace's first kernel waits for those before it. At least a cycle, so
+ * that it can divide. */
 static double time_us(const cli_job *job, const ctas_workload *workload, const ctas_result *result,
                       int source) {
     double ready = INFINITY, end = 0;
     for (size_t k = 0; k < result->kernel_count; k++) {
-        if (ctas_workload_kernel(workload, k)->source != (uint32_t)source) continue;
+        if (!is_from(ctas_workload_kernel(workload, k)->source, source)) continue;
         ready = fmin(ready, result->kernels[k].ready_us);
         end = fmax(end, result->kernels[k].end_us);
     }
     for (size_t c = 0; c < result->copy_count; c++) {
-        if (ctas_workload_copy(workload, c)->source != (uint32_t)source) continue;
+        if (!is_from(ctas_workload_copy(workload, c)->source, source)) continue;
         ready = fmin(ready, result->copies[c].ready_us);
         end = fmax(end, result->copies[c].end_us);
     }
@@ -72,7 +79,7 @@ ctas_status cli_sharing_open(cli_sharing *sharing, const cli_job *job, const cta
     if (count < 2) return CTAS_OK;
     cli_sharer *workloads = calloc((size_t)count, sizeof *workloads);
     if (workloads == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
-    *sharing = (cli_sharing){workloads, count, together->makespan_us};
+    *sharing = (cli_sharing){workloads, count, time_us(job, job->workload, together, ALL_SOURCES)};
     say_assumptions(job, count);
     ctas_status status = CTAS_OK;
     for (int w = 0; w < count && status == CTAS_OK; w++) {
@@ -104,7 +111,7 @@ static summary summarise(const cli_sharing *sharing) {
         least = fmin(least, slowdown(sharer));
         most = fmax(most, slowdown(sharer));
     }
-    return (summary){sharing->makespan_us / alone_us, throughput, least / most};
+    return (summary){sharing->together_us / alone_us, throughput, least / most};
 }
 
 void cli_sharing_print(const cli_sharing *sharing) {

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     cli_sharer *workloads;
     int count; /* 0 if there is only one, and so nothing to report */
-    double makespan_us;
+    double together_us;
 } cli_sharing;
 
 /* Runs each of the job's workloads alone on the C model, and says what had to be assumed. Call

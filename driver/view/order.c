@@ -189,16 +189,20 @@ static void explain_gap(const explainer *e, copy_cursor *copies, double from_us,
 static void explain_gaps(const explainer *e, span *spans) {
     const uint32_t kernels = e->steps->kernel_count, count = e->steps->count;
     uint32_t last_step = 0, last_kernel = 0;
+    double busy_until_us = 0; /* at first, the start of the makespan */
     for (uint32_t step = 0; step < count; step++) {
         const view_times times = view_times_of(e->result, step);
         spans[step] = (span){times.start_us, times.end_us, step};
+        if (step >= kernels &&
+            !ctas_copy_extends_makespan(ctas_workload_copy(e->steps->workload, step - kernels)))
+            continue;
+        busy_until_us = fmin(busy_until_us, times.start_us);
         if (times.end_us > end_of(e, last_step)) last_step = step;
         if (step < kernels) last_kernel = last_step;
     }
     qsort(spans, kernels, sizeof *spans, by_start);
     qsort(spans + kernels, count - kernels, sizeof *spans, by_start);
     copy_cursor copies = {spans + kernels, spans + count, -INFINITY};
-    double busy_until_us = count > kernels ? fmin(0, spans[kernels].start_us) : 0;
     for (const span *it = spans; it < spans + kernels; it++) {
         if (it->start_us > busy_until_us) explain_gap(e, &copies, busy_until_us, it->step);
         busy_until_us = fmax(busy_until_us, it->end_us);

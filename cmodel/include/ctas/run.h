@@ -52,7 +52,7 @@ typedef struct {
 } ctas_dispatch_time;
 
 typedef struct {
-    double makespan_us; /* from the first start of a CTA or copy to the last end */
+    double makespan_us; /* from the first start to the last end, of CTAs and unrecorded copies */
     uint64_t ctas;
     uint64_t cycles;        /* that were clocked rather than skipped */
     uint64_t late_launches; /* kernels that had to wait for a free kernel id */

@@ -107,8 +107,8 @@ const ctas_copy *ctas_workload_copy(const ctas_workload *workload, size_t positi
 /* The GPU of the first file that names one, or NULL. */
 const ctas_gpu *ctas_workload_gpu(const ctas_workload *workload);
 
-/* From the first start to the last end of its kernels and copies, as read number `source` recorded
-   them. Negative if that file was no trace. */
+/* From the first start to the last end of its kernels, as read number `source` recorded them.
+   Negative if that file was no trace. */
 double ctas_workload_recorded_span_us(const ctas_workload *workload, size_t source);
 
 /* Sentence `index` of what the readers had to assume or leave out, or NULL past the last. */
