@@ -316,6 +316,7 @@ TEST(Trace, AWaitForRoomThatAnotherStreamHadIsNoPartOfACtasTime) {
     EXPECT_NEAR(second_cta_us("648", "8"), 40, 0.5);
     EXPECT_NEAR(second_cta_us("432", "8"), 65, 0.5); // 1.6 times slower for 40 us
     EXPECT_NEAR(second_cta_us("864", "7"), 80, 0.5);
+    EXPECT_NEAR(second_cta_us("1296", "8"), 70.5, 0.5); // 1.3 times, beside half a wave
 }
 
 TEST(Trace, AmongOverlappingStreamsAnIdleOneWaitsForTheKernelThatHadJustEnded) {

@@ -140,9 +140,18 @@ static int64_t crowded_since(const running *now, const runner *newcomer) {
     return since_ns;
 }
 
+/* A start shows that the kernels which go before it have placed all their CTAs, so that only their
+   last waves are left. */
+static void expose_last_waves(running *now, const ctas_span *newcomer) {
+    for (runner *it = now->kernels; it < now->kernels + now->count; it++)
+        if (it->span->stream != newcomer->stream && it->span->priority <= newcomer->priority)
+            it->wanted = (it->span->ctas - 1) % (it->span->ctas_per_sm * now->gpu->sms) + 1;
+}
+
 static void arrive(running *now, ctas_span *span) {
     const runner newcomer = runner_of(now->gpu, span);
     span->crowded_since_ns = crowded_since(now, &newcomer);
+    expose_last_waves(now, span);
     if (now->count == CTAS_MAX_KERNELS) return;
     size_t place = now->count++;
     for (; place > 0 && gives_way(now->gpu, now->kernels[place - 1].span, span); place--)
