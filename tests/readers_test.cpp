@@ -68,11 +68,13 @@ TEST(Input, EveryFormatIsReadAsWindowsAndPackersSaveIt) {
     for (const char *name :
          {"workload-small.json", "kineto.json", "nsys.csv", "ncu-raw.csv", "traceg.txt"}) {
         const string text = seed(name), crlf = replaced(text, "\n", "\r\n");
-        expect_like(text, {"\xef\xbb\xbf" + crlf, replaced(text, "\n", "\r"), utf16(text),
-                           "\xff\xfe" + utf16(crlf), gzipped("\xfe\xff" + utf16(text, true)),
-                           "Run 3 {\"cold\"\r\n\r\n" + crlf,
-                           "[12:00:01] done\r" + replaced(text, "\n", "\r"),
-                           replaced(text, "\n", "\n \n\n")});
+        expect_like(text,
+                    {"\xef\xbb\xbf" + crlf, replaced(text, "\n", "\r"), utf16(text),
+                     "\xff\xfe" + utf16(crlf), gzipped("\xfe\xff" + utf16(text, true)),
+                     "Run 3 {\"cold\"\r\n\r\n" + crlf,
+                     "{'loss': 0.3}\n{\"step\": {\"n\": 1}}\n" + text, "run1.trace.csv\n" + text,
+                     "[12:00:01] done\r" + replaced(text, "\n", "\r"),
+                     replaced(text, "\n", "\n \n\n")});
     }
 }
 
@@ -117,7 +119,10 @@ TEST(Input, AFileOfAnotherKindIsToldWhatToGiveInstead) {
         {"\x28\xb5\x2f\xfd", "unsupported"},
         {seed("gpgpusim.config"), "give it to --gpu"},
         {"kernel,cta,sm,start_ns,end_ns\n", "a CTA table"},
-        {"My run\n{}", "in.json:2: JSON must start the file"},
+        {"My run\n{}", "in.json:2: no workload or trace starts the file"},
+        {"[\n  {\n    \"GrdX\": 29,\n", "in.json:3: this report of Nsight Systems is JSON"},
+        {"API Start (ns),API Dur (ns),GridXYZ\n", "no streams or registers"},
+        {"U3w[END]NVIDIA Nsight Systems Stream", "QdstrmImporter"},
         {"My run\n\n{\"kernels\": 7}", "in.json:3:13: "},
     });
 }
@@ -202,8 +207,29 @@ TEST(NsightSystems, UnitsColumnsAndOtherOutputMayVary) {
          header + R"("2,000,000","1,500","1,024",2048.0)" + kernel,
          replaced("," + header + "0," + row, ",", "\t"),
          "[INFO] \"done\n" + header + "# first\n" + row + header + "Total,1500\n",
+         header + row + "1 row in all\n",
          header + row + "Processing [r.sqlite] with [cuda_api_sum.py]...\n1,2,3,4,5,6,7,8,9\n",
          header + row + "5,6,,,,,,,,,,,[CUDA Unified Memory memcpy HtoD]\n"});
+}
+
+TEST(NsightSystems, CoarseTimesAreNoted) {
+    const string text = "Start (sec),Duration (us),GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Name\n"
+                        "0.6280,9,1,1,1,32,1,1,a\n0.6281,9,1,1,1,32,1,1,b\n";
+    EXPECT_TRUE(contains(Reading(text).notes(), "Start is rounded to 100 us"));
+    EXPECT_FALSE(contains(Reading(replaced(text, "6281", "628104")).notes(), "is rounded to"));
+}
+
+TEST(NsightSystems, EveryKernelOfARecordingWithThreeStreamsTakesItsTimeAgain) {
+    const string path = "docs/results/h100/nsys.csv";
+    Reading reading;
+    ASSERT_EQ(reading.read_file(path), CTAS_OK);
+    ASSERT_EQ(reading.size(), 12U);
+    const Json result(run_ctas("run --json " + path));
+    for (size_t k = 0; k < reading.size(); k++) {
+        const string kernel = "kernels/" + std::to_string(k);
+        EXPECT_NEAR(result.number(kernel + "/end_us") - result.number(kernel + "/start_us"),
+                    reading[k].recorded_us, 1);
+    }
 }
 
 TEST(NsightSystems, ALaterRowSettlesTheDecimalMarkOfTheFirst) {
@@ -227,6 +253,14 @@ TEST(Kineto, ACategoryMayBeInAListAndALaunchWithoutOneIsNoted) {
     const Reading reading(text + "]");
     EXPECT_EQ(reading.size(), 3U);
     EXPECT_TRUE(contains(reading.notes(), "1 events have a grid but no \"cat\""));
+}
+
+TEST(Kineto, KeysHaveAnyLetterCaseAndABareListMayHaveATitle) {
+    const string events = R"([{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 9, "args":
+        {"grid": [3], "block": [32], "stream": 7, "shared memory": 64}}])";
+    expect_like(events, {"Run 3\n" + events, "{\"step\": 1}\n[\n" + events.substr(1),
+                         "Run 3\n{\"TraceEvents\": " + events + "}",
+                         replaced(replaced(events, "shared m", "Shared M"), "args", "ARGS")});
 }
 
 TEST(NsightSystems, AFaultNamesItsLineAndColumn) {
@@ -416,6 +450,10 @@ TEST(GpgpuSim, AConfigIsFollowedAndTheRestComesFromItsCapability) {
                                      "tests/fuzz/seeds/gpgpusim.config");
     EXPECT_EQ(Json(outcome).number("ctas_per_wave"), 6);
     EXPECT_TRUE(contains(outcome.err, "32 CTA slots and not 16"));
+}
+
+TEST(GpgpuSim, ATitleInBracketsIsNoJson) {
+    EXPECT_EQ(Config("[my card]\n-gpgpu_n_clusters 5 -gpgpu_n_cores_per_cluster 1\n").gpu.sms, 5U);
 }
 
 TEST(GpgpuSim, DefaultsAndContradictionsAreNoted) {

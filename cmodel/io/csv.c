@@ -154,13 +154,20 @@ const char *ctas_csv_cell(const ctas_csv *csv, size_t index) {
     return (const char *)csv->text.items + ((const size_t *)csv->starts.items)[index];
 }
 
+/* "135 rows" or "2024-05-01 by me", but not a number that has spaces between its thousands. */
+static bool has_word(const char *cell) {
+    for (; *cell != '\0'; cell++)
+        if (cell[0] == ' ' && isalpha((unsigned char)cell[1])) return true;
+    return false;
+}
+
 bool ctas_csv_is_remark(const ctas_csv *csv, size_t width) {
     if (ctas_text_after(ctas_csv_cell(csv, 0), "# ")) return true; /* but not #VALUE! */
     size_t filled = 0;
     for (size_t i = 0; i < csv->cells && 2 * filled < width; i++) {
-        const char first = *ctas_csv_cell(csv, i);
-        if (filled == 0 && isdigit((unsigned char)first)) return false;
-        filled += first != '\0';
+        const char *cell = ctas_csv_cell(csv, i);
+        if (filled == 0 && isdigit((unsigned char)*cell) && !has_word(cell)) return false;
+        filled += *cell != '\0';
     }
     return 2 * filled < width;
 }

@@ -10,6 +10,7 @@
 #include "io/gpgpusim.h"
 #include "io/profile_file.h"
 #include "io/strict.h"
+#include "io/title.h"
 
 #include <errno.h>
 #include <math.h>
@@ -239,9 +240,8 @@ ctas_status ctas_gpu_file_apply(ctas_gpu *gpu, const char *text, ctas_error *err
 }
 
 static ctas_status read_file(ctas_gpu *gpu, ctas_input *input, ctas_error *error) {
-    const char lead = ctas_input_lead(input);
-    if (lead == '{' || lead == '[' || ctas_input_skip_title(input, "\"base\""))
-        return read_json(gpu, false, input, error);
+    static const char *const KEY = "\"base\"";
+    if (ctas_title_find_json(input, &KEY, 1)) return read_json(gpu, false, input, error);
     return ctas_gpgpusim_read(gpu, input, error);
 }
 

@@ -50,6 +50,9 @@ static const mark MARKS[] = {
     {BYTES("NVIDIA Tegra Profiler Report"), NULL,
      "is a report of Nsight Systems; give what nsys stats --report cuda_gpu_trace --format csv "
      "makes of it"},
+    {BYTES("U3w[END]NVIDIA Nsight Systems"), NULL,
+     "is a raw stream of Nsight Systems; make a report of it with QdstrmImporter, and give what "
+     "nsys stats --report cuda_gpu_trace --format csv makes of that"},
     {BYTES("NVR\0"), NULL,
      "is a report of Nsight Compute; give what ncu --import REPORT --csv --page raw makes of it"},
 };
@@ -157,27 +160,6 @@ char ctas_input_lead(const ctas_input *input) {
         if (!isspace((unsigned char)input->chunk[i])) return input->chunk[i];
     }
     return ' ';
-}
-
-static bool opens_object(const char *line) {
-    line += strspn(line, " \t");
-    return *line == '{' && line[1 + strspn(line + 1, " \t\r\n")] == '"';
-}
-
-bool ctas_input_skip_title(ctas_input *input, const char *key) {
-    uint64_t lines = 0;
-    const char *line = input->chunk, *last = strstr(line, key);
-    for (; last && !opens_object(line); lines++) {
-        line += strcspn(line, "\r\n");
-        line += line[0] == '\r' && line[1] == '\n' ? 2 : 1;
-        if (line > last) return false;
-    }
-    if (!last) return false;
-    const size_t length = (size_t)(line - input->chunk);
-    input->chunk += length;
-    input->size -= length;
-    input->line.number = lines;
-    return true;
 }
 
 ctas_status ctas_input_fail(const ctas_input *input, uint64_t line, ctas_error *error,

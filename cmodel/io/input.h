@@ -46,10 +46,6 @@ ctas_status ctas_input_advance(ctas_input *input, ctas_error *error);
 /* The chunk's first character that is not white space, or a space. It tells formats apart. */
 char ctas_input_lead(const ctas_input *input);
 
-/* If a line of the first chunk opens a JSON object, and `key` follows, drops the lines before it
-   and counts them in `line.number`. */
-bool ctas_input_skip_title(ctas_input *input, const char *key);
-
 /* Moves `line` to the next that is not blank. Lines end in LF, CRLF or CR. */
 ctas_status ctas_input_next_line(ctas_input *input, ctas_error *error);
 

@@ -27,6 +27,18 @@ static bool is_copy(const char *line) {
            ctas_text_after(rest + strlen("HtoD,"), "0x");
 }
 
+/* "run1.trace.csv" is a title. */
+static bool has_trace_ending(const char *line) {
+    static const char *const ENDINGS[] = {"", "g", "z", ".xz", "g.xz", ".gz", "g.gz"};
+    for (const char *dot = line; (dot = ctas_text_find(dot, ".trace")) != NULL; dot++) {
+        for (size_t i = 0; i < CTAS_COUNT_OF(ENDINGS); i++) {
+            const char *rest = ctas_text_after(dot + strlen(".trace"), ENDINGS[i]);
+            if (rest && rest[strspn(rest, "\t ")] == '\0') return true;
+        }
+    }
+    return false;
+}
+
 /* One word that starts with "kernel", as Accel-Sim has it, or the path of a trace. */
 static bool names_trace(const char *line) {
     if (*line == '#') return false;
@@ -37,8 +49,8 @@ static bool names_trace(const char *line) {
 
 bool ctas_kernelslist_claims(const char *line) {
     line += strspn(line, "\t ");
-    return is_copy(line) || (names_trace(line) && (ctas_text_find(line, ".trace") ||
-                                                   ctas_text_after(line, "kernelslist")));
+    return is_copy(line) ||
+           (names_trace(line) && (has_trace_ending(line) || ctas_text_after(line, "kernelslist")));
 }
 
 static ctas_status read_trace(const reader *r, ctas_input *input) {

@@ -81,6 +81,13 @@ typedef struct {
     size_t without_resources, broken_copies, unstated_launches;
 } trace_reader;
 
+static inline bool is_key(const ctas_json *json, const char *key) {
+    const ctas_json_token *token = &json->token;
+    return ctas_text_fold(token->text[0]) == ctas_text_fold(key[0]) &&
+           token->length == strlen(key) &&
+           (memcmp(token->text, key, token->length) == 0 || ctas_text_is(token->text, key));
+}
+
 /* Tools that rewrite traces sometimes quote their numbers. */
 static bool take_number(const ctas_json *json, ctas_decimal *number) {
     return (json->token.type == CTAS_JSON_NUMBER || json->token.type == CTAS_JSON_STRING) &&
@@ -179,7 +186,7 @@ static bool take_field(trace_reader *reader, event *into, field which) {
 static void gather(trace_reader *reader, event *into, size_t first, size_t end) {
     ctas_json *json = reader->json;
     size_t which = first;
-    while (which < end && !ctas_json_is(json, FIELD[which].key)) which++;
+    while (which < end && !is_key(json, FIELD[which].key)) which++;
     ctas_json_next(json);
     if (which < end) {
         into->places[which] = json->token.place;
@@ -203,16 +210,16 @@ static category category_of(const char *names) {
 
 static void read_event_member(trace_reader *reader, event *into) {
     ctas_json *json = reader->json;
-    if (ctas_json_is(json, "cat")) {
+    if (is_key(json, "cat")) {
         ctas_json_next(json);
         into->kind = category_of(json->token.text);
-    } else if (ctas_json_is(json, "ph")) {
+    } else if (is_key(json, "ph")) {
         ctas_json_next(json);
         into->is_opening = ctas_json_is(json, "B");
         /* Flow arrows, which are no launches, can carry their kernel's category. */
         if (ctas_json_is(json, "s") || ctas_json_is(json, "t") || ctas_json_is(json, "f"))
             into->kind = OTHER;
-    } else if (ctas_json_is(json, "args")) {
+    } else if (is_key(json, "args")) {
         ctas_json_next(json);
         const bool is_object = json->token.type == CTAS_JSON_OBJECT;
         while (is_object && ctas_json_more(json)) gather(reader, into, FIRST_ARG, FIELDS);
@@ -365,10 +372,9 @@ static void read_device(trace_reader *reader) {
     uint32_t numbers[NUMBERS] = {[ID] = (uint32_t)reader->trace.devices.count};
     ctas_strict_type(json, "a device", CTAS_JSON_OBJECT);
     while (ctas_json_more(json)) {
-        const bool is_name = ctas_json_is(json, "name");
+        const bool is_name = is_key(json, "name");
         size_t which = 0;
-        while (which < NUMBERS && !ctas_json_is(json, KEYS[which][0]) &&
-               !ctas_json_is(json, KEYS[which][1]))
+        while (which < NUMBERS && !is_key(json, KEYS[which][0]) && !is_key(json, KEYS[which][1]))
             which++;
         ctas_json_next(json);
         if (which < NUMBERS) {
@@ -390,12 +396,12 @@ static void read_device(trace_reader *reader) {
 }
 
 static bool is_device_list(const ctas_json *json) {
-    return ctas_json_is(json, "deviceProperties") || ctas_json_is(json, "computeProperties");
+    return is_key(json, "deviceProperties") || is_key(json, "computeProperties");
 }
 
 static void read_top_member(trace_reader *reader) {
     ctas_json *json = reader->json;
-    if (ctas_json_is(json, "traceEvents")) {
+    if (is_key(json, "traceEvents")) {
         ctas_json_next(json);
         read_events(reader);
     } else if (is_device_list(json)) {
@@ -408,8 +414,7 @@ static void read_top_member(trace_reader *reader) {
 }
 
 bool ctas_kineto_claims(const ctas_json *json) {
-    return ctas_json_is(json, "schemaVersion") || ctas_json_is(json, "traceEvents") ||
-           is_device_list(json);
+    return is_key(json, "schemaVersion") || is_key(json, "traceEvents") || is_device_list(json);
 }
 
 void ctas_kineto_read(ctas_source *source) {

@@ -46,9 +46,10 @@ typedef struct {
     ctas_csv csv;
     size_t width;
     size_t cell_of[COLUMNS];
-    double factor[COLUMNS];    /* to nanoseconds or bytes */
-    size_t skipped;            /* rows that are no kernel, copy or memset */
-    const char *transfer_name; /* of the latest */
+    double factor[COLUMNS];       /* to nanoseconds or bytes */
+    int32_t finest[DURATION + 1]; /* the power of ten, in nanoseconds, of any time's last digit */
+    size_t skipped;               /* rows that are no kernel, copy or memset */
+    const char *transfer_name;    /* of the latest */
     ctas_traced_kind transfer_kind;
     ctas_error cause;
 } reader;
@@ -152,6 +153,7 @@ static int64_t read_ns(reader *r, size_t column, int64_t least, int64_t most) {
                          COLUMN[column].name, (double)least, (double)most, cell(r, column));
         return 0;
     }
+    if (number.exponent + places < r->finest[column]) r->finest[column] = number.exponent + places;
     if (column == START && number.exponent + places > 3 && strpbrk(cell(r, column), "eE")) {
         ctas_source_fail(r->source, place_of(r),
                          "Start is \"%.64s\", which may have lost digits; save it in plain digits",
@@ -321,8 +323,21 @@ static bool next_record(reader *r, bool is_header) {
     return ctas_source_check(r->source, status, &r->cause) && r->csv.cells > 0;
 }
 
+static void note_rounded_times(const reader *r) {
+    for (size_t column = START; column <= DURATION; column++) {
+        if (r->factor[column] > 1e3 && r->finest[column] > 3 && r->finest[column] <= 9)
+            ctas_source_note(r->source,
+                             "%s is rounded to %.0f us, which blurs shorter kernels and gaps; nsys "
+                             "stats --format csv gives nanoseconds",
+                             COLUMN[column].name, pow(10, r->finest[column] - 3));
+    }
+}
+
 void ctas_nsys_read(ctas_source *source, ctas_input *input) {
-    reader r = {.nsight.source = source, .source = source, .csv.input = input};
+    reader r = {.nsight.source = source,
+                .source = source,
+                .csv.input = input,
+                .finest = {INT32_MAX, INT32_MAX}};
     for (bool first = true; next_record(&r, true); first = false) {
         read_header(&r);
         if (first) look_ahead(&r);
@@ -343,6 +358,7 @@ void ctas_nsys_read(ctas_source *source, ctas_input *input) {
                          "stream, are left out: %zu",
                          r.skipped);
     }
+    note_rounded_times(&r);
     ctas_csv_free(&r.csv);
     ctas_nsight_finish(&r.nsight, "nsys stats --format csv:mem=B");
 }

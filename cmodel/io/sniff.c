@@ -5,30 +5,20 @@
 #include "io/kernelslist.h"
 #include "io/ncu.h"
 #include "io/nsight.h"
+#include "io/title.h"
 
-#include <ctype.h>
 #include <string.h>
 
-/* [INFO], [12:00:01] or a shell's [1], and not a list. */
-static bool starts_log(const char *bracket) {
-    const char *close = bracket + strcspn(bracket, "]\r\n");
-    return isalpha((unsigned char)bracket[1]) ||
-           (isdigit((unsigned char)bracket[1]) && close[0] == ']' && close[1] == ' ');
-}
-
 bool ctas_sniff_is_json(ctas_input *input) {
-    /* No line of a JSON document starts so. */
-    static const char *const SIGNS[] = {"\n==PROF==",     "\n\"ID\",\"Process", "\nID,",
-                                        "\nProcessing [", "\nStart (",          "\n    Section: "};
-    static const char *const KEYS[] = {"\"kernels\"", "\"traceEvents\"", "\"deviceProperties\""};
+    /* No line of the JSON that ctas reads starts so. */
+    static const char *const SIGNS[] = {
+        "\n==PROF==", "\n\"ID\",\"Process", "\nID,",           "\nProcessing [",
+        "\nStart (",  "\n    Section: ",    "\n    \"GrdX\": "};
+    static const char *const KEYS[] = {"\"kernels\"", "\"traceEvents\"", "\"deviceProperties\"",
+                                       "\"ph\""};
     for (size_t i = 0; i < CTAS_COUNT_OF(SIGNS); i++)
         if (strstr(input->chunk, SIGNS[i])) return false;
-    const char lead = ctas_input_lead(input);
-    if (lead == '{' || lead == ' ') return true;
-    if (lead == '[' && !starts_log(input->chunk + strcspn(input->chunk, "["))) return true;
-    for (size_t i = 0; i < CTAS_COUNT_OF(KEYS); i++)
-        if (ctas_input_skip_title(input, KEYS[i])) return true;
-    return false;
+    return ctas_input_lead(input) == ' ' || ctas_title_find_json(input, KEYS, CTAS_COUNT_OF(KEYS));
 }
 
 /* A line that shows what a file is, if no reader claims it. */
@@ -51,10 +41,17 @@ static const hint HINTS[] = {
     {"Start", "CorrID",
      "this report of Nsight Systems has no grids; run nsys stats --report cuda_gpu_trace --format "
      "csv"},
+    {"API Start", "GridXYZ",
+     "this report of Nsight Systems has no streams or registers; run nsys stats --report "
+     "cuda_gpu_trace --format csv"},
+    {"\"GrdX\":", "", "this report of Nsight Systems is JSON; run nsys stats with --format csv"},
+    {"<th>GrdX", "", "this report of Nsight Systems is HTML; run nsys stats with --format csv"},
+    {"SKIPPED:", "NVTX", "Nsight Systems found no NVTX ranges; ask for the plain cuda_gpu_trace"},
     {"SKIPPED:", "", "Nsight Systems found no kernels"},
     {"-gpgpu_", "", "this is a gpgpusim.config, which describes a GPU; give it to --gpu"},
     {"kernel", "start_ns", "this is a CTA table, which is a result and no workload"},
-    {"{", "", "JSON must start the file; take out what comes before this line"},
+    {"{", "",
+     "no workload or trace starts the file; if one starts here, take out the lines above it"},
 };
 
 static const hint *hint_in(const char *line) {
