@@ -184,6 +184,8 @@ TEST(Advice, TellsWhyATailIsLong) {
          workload(
              {A + "'block':256,'grid':1320", "'stream':1,'block':256,'grid':9504,'cta_us':25"}),
          "a ends on a partial wave", 0, NONE},
+        {"partial_wave", grid("1320", "100"), grid("1010", "100"), "the last has only 264", 0,
+         NONE},
         {"small_grid", grid("33", "320"), grid("1056", "10"), "at least 99 of 132 SMs get none",
          310, 300},
         {"uneven_ctas", grid("1056", "[20,20,20,340]"), grid("1056", "100"),
@@ -194,6 +196,67 @@ TEST(Advice, TellsWhyATailIsLong) {
          "too short", 0, NONE},
         {"short_ctas", grid("42240", "1"), grid("1056", "40"), "a has CTAs too short", 0, 8},
     });
+}
+
+// The terminal's report, as one line.
+string report_of(const std::vector<string> &members) {
+    std::istringstream words(run_ctas("run --advice " + workload(members)).out);
+    string line;
+    for (string word; words >> word;) line += word + " ";
+    return line;
+}
+
+TEST(Advice, SaysWhyKernelsTakeTurnsEvenWhereNothingIsLost) {
+    const string other = FULL + ",'stream':1", beside = ONE_EACH + ",'stream':1";
+    const std::vector<std::pair<std::vector<string>, const char *>> cases = {
+        {{FULL, FULL},
+         "all 2 are in one stream, where each waits for the one before. The SMs are 99% full"},
+        {{ONE_EACH, beside}, "overlap for 99.4% of the time in which any runs. advice"},
+        {{ONE_EACH, beside + ",'launch_us':40"},
+         "overlap for 42.9% of the time in which any runs. advice"},
+        {{ONE_EACH, beside + ",'launch_us':90"},
+         "b follows a, because the host launches it too late."},
+        {{FULL, other}, "b follows a, because it was ready, but had to wait for room"},
+        {{FULL, other + ",'sync':true"}, "b follows a, because the host synchronizes"},
+        {{FULL, other + ",'after':'a','launch_us':500"},
+         "b follows a, because it waits for an event"},
+        {{ONE_EACH, "'copy':'to_device','bytes':5000000,'stream':1", beside},
+         "c follows a, because it waits for a copy."},
+        {{FULL, other, other, other + ",'launch_us':900"},
+         "same stream. That holds for 2 launches. b follows a"},
+    };
+    for (const auto &[members, says] : cases) EXPECT_TRUE(contains(report_of(members), says));
+    EXPECT_FALSE(contains(report_of({FULL}), "overlap"));
+}
+
+TEST(Advice, GivesWhatItTakesToActOnIt) {
+    const string tiles = A + "'grid':132,'block':256,'regs':200,'smem':150000";
+    const string waves = A + "'grid':3168,'block':256", thin = A + "'grid':1057,'block':256";
+    const std::vector<std::pair<std::vector<string>, const char *>> cases = {
+        {{tiles, tiles + ",'stream':1"}, "free. They are also short of shared memory. They can"},
+        {{waves, waves + ",'stream':1"}, "so that kernel would wait instead"},
+        {{thin, FULL + ",'launch_us':2e7"}, "no kernel runs for 20.0 s."},
+        {{thin, FULL + ",'launch_us':2e7"},
+         "a ends on a partial wave: its 1057 CTAs are 1.0009 waves"},
+        {{A + "'grid':128,'block':64,'smem':150000,'cluster':8"}, "must lie within one GPC"},
+    };
+    for (const auto &[members, says] : cases) EXPECT_TRUE(contains(report_of(members), says));
+}
+
+TEST(Advice, PointsToALaunchThatItsNameDoesNotFind) {
+    const auto text_for = [](const string &name) {
+        const string kernel = R"({"name": ")" + name + R"(", "block": 256, "cta_us": 9, "grid": )";
+        const string file =
+            scratch_file("named.json", R"({"kernels": [)" + kernel + "1056}," + kernel + "16}]}");
+        const Advised run(file);
+        const string path = run.find("small_grid");
+        return run.json.text(path + "text") + " " + run.json.text(path + "remedy");
+    };
+    EXPECT_TRUE(contains(text_for("twice"), "It is launch @1. Split"));
+    for (const char *blank : {"", "  ", "void "})
+        EXPECT_TRUE(contains(text_for(blank), "(unnamed) is too small"));
+    EXPECT_FALSE(contains(text_for("ncclDevKernel_AllReduce"), "Split"));
+    EXPECT_FALSE(contains(report_of({ONE_EACH}), "launch @"));
 }
 
 TEST(Advice, IsSilentOnAFullGpuAndInTheReportOnlyIfAskedFor) {

@@ -139,21 +139,24 @@ ctas_obstacle ctas_gauge_obstacle(const ctas_checker *c, uint32_t id, uint32_t i
     const uint32_t *reg = c->shadow.reg;
     const checked_sm *sm = &c->sms[index];
     const checked_kernel *kernel = &c->kernels[id];
-    ctas_obstacle found = {CTAS_LACKS_NOTHING, id, 0, 0};
+    ctas_obstacle found = {CTAS_LACKS_NOTHING, id, 0, 0, 0};
     if (sm->used.whole == 0) return found;
     const resources after = with_cta(sm, kernel);
     double worst = 0;
+    uint32_t lacks = 0;
     for (ctas_lack resource = CTAS_LACKS_SLOTS; resource < CTAS_LACKS_CARVEOUT; resource++) {
         const uint32_t wanted = demand(reg, &after, resource), most = capacity(reg, resource);
         const uint32_t used = amount(&sm->used, resource);
+        if (wanted > most) lacks |= 1u << resource;
         if (wanted <= most || (double)(wanted - most) <= worst * used) continue;
         worst = (double)(wanted - most) / used;
-        found = (ctas_obstacle){resource, id, amount(&after, resource) - used, most - used};
+        found = (ctas_obstacle){resource, id, amount(&after, resource) - used, most - used, 0};
     }
     const uint32_t shared = amount(&after, CTAS_LACKS_SHARED);
     const uint32_t carveout = shared > kernel->carveout ? shared : kernel->carveout;
     if (found.lack == CTAS_LACKS_NOTHING && carveout > sm->setting_least)
-        found = (ctas_obstacle){CTAS_LACKS_CARVEOUT, id, carveout, sm->setting_least};
+        found = (ctas_obstacle){CTAS_LACKS_CARVEOUT, id, carveout, sm->setting_least, 0};
     if (found.lack != CTAS_LACKS_NOTHING) found.holder = main_holder(c, id, index, found.lack);
+    found.lacks = lacks;
     return found;
 }

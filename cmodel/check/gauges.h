@@ -42,6 +42,7 @@ typedef struct {
     ctas_lack lack;
     uint32_t holder;     /* the other kernel with most of it; the kernel itself if there is none */
     uint32_t need, free; /* in the units of the ports, for one CTA and the whole SM */
+    uint32_t lacks;      /* mask of every resource that is short, by ctas_lack */
 } ctas_obstacle;
 
 /* Why SM `index` has no room for a CTA of the kernel. Of several resources that it lacks, this is

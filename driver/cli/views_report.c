@@ -45,6 +45,16 @@ static void print_parts(const view_run *run) {
     }
 }
 
+static void print_overlap(const view_run *run) {
+    for (size_t i = 0; i < run->overlap.count; i++) {
+        const view_remark *remark = &run->overlap.remarks[i];
+        char named[VIEW_SENTENCE];
+        view_advice_name(&run->steps, &remark->example, remark->text, named);
+        if (i == 0) putchar('\n');
+        print_paragraph(i == 0 ? "overlap" : "", named);
+    }
+}
+
 static void print_versus(const cli_views *views) {
     const double first_us = views->panels[0].run->result->makespan_us;
     const double second_us = views->versus_result->makespan_us;
@@ -61,6 +71,7 @@ void cli_views_print(const cli_views *views) {
         puts("\n--advice or --html FILE says what held the kernels back.");
     if (run == NULL) return;
     print_parts(run);
+    print_overlap(run);
     if (run->advice_count == 0)
         printf("\n%-*snone: no wait, gap or tail takes 1%% of the run\n", LABEL_WIDTH, "advice");
     for (size_t i = 0; i < run->advice_count && i < MOST_PRINTED; i++) {

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As parts of the makespan: what is worth saying, and what is worth saying of one kernel name. */
+/* What is worth saying, and what is worth saying of one kernel name. They are parts of the time in
+   which kernels run, so that a long pause of the host does not hide all else. */
 static const double WORTH_SAYING = 0.01, WORTH_NAMING = 0.03;
 enum { MOST_NAMED_PER_CAUSE = 3 };
 
@@ -77,7 +78,7 @@ static bool is_of_one_kernel(view_cause cause) {
     return cause != VIEW_HOST && cause != VIEW_LATENCY && cause != VIEW_KERNEL_TABLE;
 }
 
-bool view_advice_pick(const view_steps *steps, const view_findings *findings, double makespan_us,
+bool view_advice_pick(const view_steps *steps, const view_findings *findings, double busy_us,
                       view_advice advice[VIEW_MOST_ADVICE], size_t *count) {
     group *groups = calloc(findings->all.count + 1, sizeof *groups);
     if (groups == NULL) return false;
@@ -91,7 +92,7 @@ bool view_advice_pick(const view_steps *steps, const view_findings *findings, do
     size_t named[VIEW_CAUSES] = {0}, used = VIEW_CAUSES;
     for (const group *it = groups; it < groups + merged; it++) {
         const view_cause cause = it->advice.worst.cause;
-        const bool alone = it->advice.us >= WORTH_NAMING * makespan_us && is_of_one_kernel(cause) &&
+        const bool alone = it->advice.us >= WORTH_NAMING * busy_us && is_of_one_kernel(cause) &&
                            named[cause]++ < MOST_NAMED_PER_CAUSE;
         absorb(&picked[alone ? used++ : cause], it);
     }
@@ -99,7 +100,7 @@ bool view_advice_pick(const view_steps *steps, const view_findings *findings, do
     qsort(picked, used, sizeof *picked, by_cost);
     *count = 0;
     for (const group *it = picked; it < picked + used && *count < VIEW_MOST_ADVICE; it++)
-        if (it->advice.launches > 0 && it->advice.us >= WORTH_SAYING * makespan_us)
+        if (it->advice.launches > 0 && it->advice.us >= WORTH_SAYING * busy_us)
             advice[(*count)++] = it->advice;
     return true;
 }

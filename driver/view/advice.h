@@ -14,8 +14,9 @@ typedef struct {
     bool mixed; /* they are of kernels of several names */
 } view_advice;
 
-/* Fills in the advice, costliest first, and its count. False without memory. */
-bool view_advice_pick(const view_steps *steps, const view_findings *findings, double makespan_us,
+/* Fills in the advice, costliest first, and its count. `busy_us` is the ledger's. False without
+ * memory. */
+bool view_advice_pick(const view_steps *steps, const view_findings *findings, double busy_us,
                       view_advice advice[VIEW_MOST_ADVICE], size_t *count);
 
 /* In these, "{kernel}" and "{other}" stand for the names, so that a page can mark them. */

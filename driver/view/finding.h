@@ -42,6 +42,7 @@ typedef struct {
     double us;
     uint32_t need, free; /* of the resource, as in ctas_obstacle */
     double fits_us;      /* of a wait in the queue: the part in which an SM had room for it */
+    uint32_t lacks;      /* mask of the resources that all those SMs lacked, by cause */
 } view_finding;
 
 /* Start from zeros. */

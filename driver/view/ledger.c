@@ -49,6 +49,7 @@ void view_ledger_starts(view_ledger *ledger, const ctas_stay *stay) {
         ledger->running |= 1u << stay->id;
         account->shortest_us = INFINITY;
     }
+    ledger->present += account->resident == 0;
     if (++account->resident > account->peak) account->peak++;
     take(ledger, stay->sm, ledger->shares[stay->id]);
 }
@@ -78,7 +79,7 @@ void view_ledger_ends(view_ledger *ledger, const ctas_stay *stay) {
     account->cta_us += us;
     if (us < account->shortest_us) account->shortest_us = us;
     if (us > account->longest_us) account->longest_us = us;
-    account->resident--;
+    ledger->present -= --account->resident == 0;
     take(ledger, stay->sm, -ledger->shares[stay->id]);
     ledger->refilling += ledger->shares[stay->id];
     if (++account->ended < ledger->steps->at[stay->kernel].launched) return;
@@ -111,6 +112,8 @@ void view_ledger_passes(view_ledger *ledger, const ctas_stretch *stretch) {
     const int64_t whole = WHOLE_SM * ledger->steps->gpu->sms, room = whole - ledger->full;
     const double us = stretch->to_us - stretch->from_us, us_per_unit = us / (double)whole;
     ledger->parts[VIEW_USED] += (double)ledger->full * us_per_unit;
+    ledger->busy_us += us;
+    ledger->overlap_us += ledger->present > 1 ? us : 0;
     if (room == 0) return;
 
     const uint32_t ready = ctas_gauge_ready(stretch->checker);

@@ -42,6 +42,8 @@ typedef struct {
     const view_steps *steps;
     double parts[VIEW_PARTS];
     view_account *accounts;
+    double busy_us;    /* on the clock: while some kernel had started and not ended */
+    double overlap_us; /* likewise: while CTAs of several kernels ran */
 
     /* In units of which one SM has a number that every count of CTAs divides. */
     int64_t shares[CTAS_MAX_KERNELS], taken[CTAS_MAX_SMS];
@@ -50,6 +52,7 @@ typedef struct {
 
     uint32_t open[CTAS_MAX_KERNELS], open_count; /* kernels that have started and not ended */
     uint32_t running;                            /* the same, as a mask of ids */
+    uint32_t present;                            /* how many of them have a CTA on an SM */
 } view_ledger;
 
 bool view_ledger_open(view_ledger *ledger, const view_steps *steps); /* false without memory */

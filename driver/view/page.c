@@ -4,6 +4,7 @@
 #include <ctas/version.h>
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,6 +131,27 @@ static void put_advice(view_sink *json, const view_run *run) {
     view_print(json, "],");
 }
 
+static void put_overlap(view_sink *json, const view_run *run) {
+    view_print(json, "\"busy\":%.6f,\"overlap\":[", run->ledger.busy_us);
+    for (size_t i = 0; i < run->overlap.count; i++) {
+        const view_remark *remark = &run->overlap.remarks[i];
+        view_print(json, "%s{", comma(i));
+        put_member(json, "text", remark->text);
+        view_print(json, "\"kernel\":%" PRIu32 ",\"other\":%" PRIu32 "}", remark->example.kernel,
+                   remark->example.other);
+    }
+    view_print(json, "],");
+}
+
+/* Time 0 is the first CTA's start, but the makespan begins with any simulated copy before it. */
+static double begin_of(const view_run *run) {
+    double begin_us = 0;
+    for (size_t i = 0; i < run->result->copy_count; i++)
+        if (ctas_workload_copy(run->steps.workload, i)->recorded_us < 0)
+            begin_us = fmin(begin_us, run->result->copies[i].start_us);
+    return begin_us;
+}
+
 static bool describe(view_sink *json, const view_panel *panel) {
     const view_run *run = panel->run;
     const ctas_result *result = run->result;
@@ -141,6 +163,8 @@ static bool describe(view_sink *json, const view_panel *panel) {
     put_names(json, &run->steps);
     put_waits(json, run);
     put_advice(json, run);
+    put_overlap(json, run);
+    view_print(json, "\"begin\":%.3f,", begin_of(run));
     view_print(json,
                "\"recorded\":%s,\"sms\":%" PRIu32 ",\"warpsPerSm\":%" PRIu32 ",\"makespan\":%.6f,"
                "\"ctas\":%" PRIu64 ",\"occupancy\":%.6f,\"exact\":%s,\"records\":%" PRIu64

@@ -94,7 +94,8 @@ static bool advise(view_run *run) {
     view_tails_explain(&run->ledger, run->waits.crowded_us, &run->findings);
     return view_order_explain(&run->ledger, run->result, run->releases, &run->findings) &&
            !run->findings.failed &&
-           view_advice_pick(&run->steps, &run->findings, run->result->makespan_us, run->advice,
+           view_overlap_explain(&run->ledger, run->releases, run->result, &run->overlap) &&
+           view_advice_pick(&run->steps, &run->findings, run->ledger.busy_us, run->advice,
                             &run->advice_count);
 }
 

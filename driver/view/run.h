@@ -4,6 +4,7 @@
 
 #include "view/advice.h"
 #include "view/order.h"
+#include "view/overlap.h"
 #include "view/picture.h"
 #include "view/trace.h"
 #include "view/waits.h"
@@ -27,6 +28,7 @@ typedef struct {
     view_release *releases;
     view_advice advice[VIEW_MOST_ADVICE];
     size_t advice_count;
+    view_overlap overlap;
 
     view_picture picture;
     view_trace trace;

@@ -44,7 +44,8 @@ static const char *brief_name(ctas_arena *arena, const char *name) {
         }
         name = next;
     }
-    if (name < stop) end = stpcpy(end, "...");
+    end = stpcpy(end, name < stop ? "..." : "");
+    if (brief[strspn(brief, " ")] == '\0') end = stpcpy(brief, "(unnamed)");
     return ctas_arena_copy(arena, brief, (size_t)(end - brief));
 }
 
@@ -52,9 +53,12 @@ static bool name_step(view_steps *steps, ctas_interner *names, view_step *step, 
     const ctas_interned *entry = ctas_intern(names, name, strlen(name));
     if (entry == NULL) return false;
     step->name = entry->number;
-    if (entry->number < steps->names.count) return true;
+    if (entry->number < steps->names.count) {
+        ((view_name *)steps->names.items)[entry->number].uses++;
+        return true;
+    }
     view_name *added = ctas_vector_grow(&steps->names, 1, sizeof *added);
-    if (added != NULL) *added = (view_name){name, brief_name(&steps->arena, name)};
+    if (added != NULL) *added = (view_name){name, brief_name(&steps->arena, name), 1};
     return added != NULL && added->brief != NULL;
 }
 
@@ -120,6 +124,11 @@ void view_steps_close(view_steps *steps) {
     free(steps->at);
     ctas_vector_free(&steps->names);
     ctas_arena_free(&steps->arena);
+}
+
+bool view_needs_position(const view_steps *steps, uint32_t kernel) {
+    const view_name *name = view_name_of(steps, kernel);
+    return name->uses > 1 || strcmp(name->brief, name->whole) != 0;
 }
 
 view_times view_times_of(const ctas_result *result, uint32_t step) {

@@ -13,6 +13,7 @@
 typedef struct {
     const char *whole;
     const char *brief; /* without what all C++ kernels share, and cut to fit in a sentence */
+    uint32_t uses;     /* by kernels and copies */
 } view_name;
 
 typedef struct {
@@ -47,6 +48,9 @@ void view_steps_close(view_steps *steps);
 static inline const view_name *view_name_of(const view_steps *steps, uint32_t step) {
     return (const view_name *)steps->names.items + steps->at[step].name;
 }
+
+/* Whether its brief name fails to lead a user to it. Then they need "@N", as --stream takes it. */
+bool view_needs_position(const view_steps *steps, uint32_t kernel);
 
 typedef struct {
     double ready_us, start_us, end_us;

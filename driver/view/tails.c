@@ -6,6 +6,7 @@
    stayed in step, and the room that it left is about what the missing CTAs of its last wave would
    take. */
 static bool ran_in_waves(const view_step *step, const view_account *account, double crowded_us) {
+    if (step->launched < step->wave) return false;
     const double mean_us = account->cta_us / step->launched;
     const double drift_us =
         (account->longest_us - account->shortest_us) * sqrt((double)step->launched / step->wave);

@@ -28,23 +28,25 @@ void view_waits_close(view_waits *waits) {
 static uint32_t poll_sms(const view_waits *waits, const ctas_checker *checker, uint32_t id,
                          view_look *look) {
     struct {
-        uint32_t count, need, free;
-    } votes[CTAS_LACKS_NOTHING][CTAS_MAX_KERNELS] = {0};
+        uint32_t count, need, free, lacks;
+    } * vote, votes[CTAS_LACKS_NOTHING][CTAS_MAX_KERNELS] = {0};
     uint32_t roomy = 0, most = 0;
     for (uint32_t sm = 0; sm < waits->steps->gpu->sms; sm++) {
         const ctas_obstacle it = ctas_gauge_obstacle(checker, id, sm);
         roomy += it.lack == CTAS_LACKS_NOTHING;
         /* A kernel that has ended holds its room only until its last retires come. */
         if (it.holder == id || !(look->running >> it.holder & 1)) continue;
-        uint32_t *need = &votes[it.lack][it.holder].need, *free = &votes[it.lack][it.holder].free;
-        if (it.need > *need) *need = it.need;
-        if (it.free > *free) *free = it.free;
-        if (++votes[it.lack][it.holder].count <= most) continue;
+        vote = &votes[it.lack][it.holder];
+        if (it.need > vote->need) vote->need = it.need;
+        if (it.free > vote->free) vote->free = it.free;
+        vote->lacks = vote->count == 0 ? it.lacks : vote->lacks & it.lacks;
+        if (++vote->count <= most) continue;
         most++;
         look->cause = (view_cause)it.lack;
         look->other = it.holder;
-        look->need = *need;
-        look->free = *free;
+        look->need = vote->need;
+        look->free = vote->free;
+        look->lacks = vote->lacks;
     }
     return roomy;
 }
@@ -103,8 +105,8 @@ static void charge(view_waits *waits, view_waiter *waiter, uint32_t other, doubl
     finding->fits_us += look->fits ? us : 0;
     if (us <= debt->longest_us) return;
     debt->longest_us = us;
-    *finding = (view_finding){look->cause, waiter->kernel, other,           finding->us,
-                              look->need,  look->free,     finding->fits_us};
+    *finding = (view_finding){look->cause, waiter->kernel,   other,      finding->us, look->need,
+                              look->free,  finding->fits_us, look->lacks};
 }
 
 static bool is_refusal(const ctas_stretch *stretch) {

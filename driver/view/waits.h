@@ -12,7 +12,7 @@
 typedef struct {
     view_cause cause; /* VIEW_CAUSES if nothing but the kernel itself is in its way */
     uint32_t other;   /* id */
-    uint32_t need, free;
+    uint32_t need, free, lacks;
     bool fits;
     uint32_t running, ready; /* the masks of the time */
     uint8_t why;
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     view_finding finding;
-    double longest_us; /* the stretch that gave it `need` and `free` */
+    double longest_us; /* the stretch that gave it `need`, `free` and `lacks` */
 } view_debt;
 
 /* The kernel that holds an id. */

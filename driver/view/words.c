@@ -66,10 +66,12 @@ typedef struct {
 
 static figure time_of(double us) {
     figure it;
-    const bool long_one = us >= 10000;
-    const double value = long_one ? us / 1000 : us;
+    const double value = us >= 1e7 ? us / 1e6 : us >= 1e4 ? us / 1e3 : us;
     const int places = value >= 99.95 ? 0 : value >= 1 ? 1 : 2;
-    snprintf(it.text, sizeof it.text, "%.*f %s", places, value, long_one ? "ms" : "us");
+    snprintf(it.text, sizeof it.text, "%.*f %s", places, value,
+             us >= 1e7   ? "s"
+             : us >= 1e4 ? "ms"
+                         : "us");
     return it;
 }
 
@@ -81,6 +83,21 @@ static figure amount_of(view_cause cause, uint32_t units) {
         snprintf(it.text, sizeof it.text, "%" PRIu32,
                  cause == VIEW_REGISTERS ? units * REGISTERS_PER_UNIT : units);
     return it;
+}
+
+/* Without this, a user would free one resource only to wait for the next. */
+static void tell_other_lacks(const subject *s) {
+    static const char *const nouns[] = {
+        [VIEW_SLOTS] = "CTA slots",     [VIEW_WARPS] = "warp slots",
+        [VIEW_REGISTERS] = "registers", [VIEW_SHARED] = "shared memory",
+        [VIEW_BARRIERS] = "barriers",   [VIEW_CLUSTER_SLOTS] = "cluster slots"};
+    const char *joint = " They are also short of ";
+    for (uint32_t rest = s->finding->lacks & ~(1u << s->finding->cause); rest != 0;) {
+        const char *noun = nouns[__builtin_ctz(rest)];
+        rest &= rest - 1;
+        add(s->words->what, "%s%s%s", joint, noun, rest == 0 ? "." : "");
+        joint = " and ";
+    }
 }
 
 static void tell_resource(const subject *s) {
@@ -99,6 +116,7 @@ static void tell_resource(const subject *s) {
     else
         add(s->words->what, "at most %s free%s.", amount_of(f->cause, f->free).text,
             f->free >= f->need ? ", but not in the partitions where its warps must go" : "");
+    tell_other_lacks(s);
     add(s->words->remedy, "They can share an SM only if one of them takes %s%s.", less[f->cause],
         holder->ctas_per_sm > 1 && holder->launched > s->steps->gpu->sms
             ? ", or if {other} keeps fewer CTAs on each"
@@ -115,10 +133,12 @@ static void tell_carveout(const subject *s) {
     if (s->kernel->recorded_us >= 0)
         add(s->words->what,
             " The trace has no carve-outs, so these are the driver's usual choice.");
+    const double percent =
+        ceil(100.0 * f->need * BYTES_PER_UNIT / gpu->carveouts[gpu->carveout_count - 1]);
     add(s->words->remedy,
-        "Give {other} a carve-out of %.0f%% or more: \"carveout\" in a workload, "
+        "Give {other} a carve-out of %.0f%%%s: \"carveout\" in a workload, "
         "cudaFuncAttributePreferredSharedMemoryCarveout in CUDA.",
-        ceil(100.0 * f->need * BYTES_PER_UNIT / gpu->carveouts[gpu->carveout_count - 1]));
+        percent, percent < 100 ? " or more" : "");
 }
 
 static void tell_cluster(const subject *s) {
@@ -143,11 +163,13 @@ static void tell_queue(const subject *s) {
     add(s->words->what,
         ", for %s: that kernel has the first claim on any room until all its CTAs are placed.",
         time_of(f->us).text);
-    if (f->fits_us > 0.05 * f->us)
+    const bool had_room = f->fits_us > 0.05 * f->us;
+    if (had_room)
         add(s->words->what, " For %.0f%% of that time, SMs had room for the one that waited.",
             100 * f->fits_us / f->us);
-    add(s->words->remedy, "To start it sooner, give it a more urgent priority than {other}%s.",
-        f->cause == VIEW_QUEUE ? ", or launch it first" : "");
+    add(s->words->remedy, "To start it sooner, give it a more urgent priority than {other}%s.%s",
+        f->cause == VIEW_QUEUE ? ", or launch it first" : "",
+        had_room ? "" : " The SMs had no room for both, so that kernel would wait instead.");
 }
 
 static void tell_kernel_table(const subject *s) {
@@ -180,7 +202,7 @@ static void tell_copy(const subject *s) {
     else
         add(s->words->remedy,
             "Cut the copy and the kernel into chunks on several streams, so that one "
-            "chunk is copied while another is computed.");
+            "chunk is copied while another is computed. That needs pinned host memory.");
 }
 
 static void tell_host(const subject *s) {
@@ -200,13 +222,24 @@ static void tell_latency(const subject *s) {
     add(s->words->remedy, "Fuse short kernels, or spread independent ones over several streams.");
 }
 
+/* With the digits that tell it from a whole number. */
+static figure waves_of(const view_step *step) {
+    figure it;
+    const double waves = (double)step->launched / step->wave, rest = fabs(waves - round(waves));
+    const int places = rest == 0 || rest >= 0.005 ? 2 : (int)ceil(-log10(rest));
+    snprintf(it.text, sizeof it.text, "%.*f", places, waves);
+    return it;
+}
+
 static void tell_partial_wave(const subject *s) {
     const uint32_t ctas = s->step->launched, wave = s->step->wave;
     const uint64_t fewer = ctas - ctas % wave, more = fewer + wave;
     add(s->words->what,
-        ": its %" PRIu32 " CTAs are %.2f waves of %" PRIu32 ", so the last has only %" PRIu32
+        ": its %" PRIu32 " CTAs are %s waves of %" PRIu32 ", so the last has only %" PRIu32
         ", and %s of the GPU go unused.",
-        ctas, (double)ctas / wave, wave, ctas % wave, time_of(s->finding->us).text);
+        ctas, waves_of(s->step).text, wave, ctas % wave, time_of(s->finding->us).text);
+    if (wave < s->step->ctas_per_sm * s->steps->gpu->sms)
+        add(s->words->what, " A wave is no larger because each cluster must lie within one GPC.");
     add(s->words->remedy,
         "A grid of %" PRIu64 " CTAs, each with %.3g%% more work, or of %" PRIu64
         ", would end on a full wave.",
@@ -224,8 +257,12 @@ static void tell_small_grid(const subject *s) {
     if (ctas < sms)
         add(s->words->what, "at least %" PRIu32 " of %" PRIu32 " SMs get none, ", sms - ctas, sms);
     add(s->words->what, "and %s of the GPU go unused.", time_of(s->finding->us).text);
-    add(s->words->remedy, "Split its work into more CTAs, or run another stream beside it.%s",
-        ctas < sms ? "" : " It has a CTA for every SM, so it may already keep them busy.");
+    if (strncmp(view_name_of(s->steps, s->finding->kernel)->brief, "nccl", strlen("nccl")) == 0)
+        add(s->words->remedy, "By its name it is NCCL's, and waits for links and other GPUs more "
+                              "than for SMs. Run independent work beside it.");
+    else
+        add(s->words->remedy, "Split its work into more CTAs, or run another stream beside it.%s",
+            ctas < sms ? "" : " It has a CTA for every SM, so it may already keep them busy.");
 }
 
 static void tell_uneven_ctas(const subject *s) {
@@ -237,9 +274,9 @@ static void tell_uneven_ctas(const subject *s) {
 }
 
 static void tell_tail(const subject *s) {
-    add(s->words->what, ": it has %.2f waves of CTAs of about %s, and %s of the GPU go unused.",
-        (double)s->step->launched / s->step->wave,
-        time_of(s->account->cta_us / s->step->launched).text, time_of(s->finding->us).text);
+    add(s->words->what, ": it has %s waves of CTAs of about %s, and %s of the GPU go unused.",
+        waves_of(s->step).text, time_of(s->account->cta_us / s->step->launched).text,
+        time_of(s->finding->us).text);
     add(s->words->remedy,
         "Shorter CTAs would drain sooner, and another stream could fill the room.");
 }
@@ -294,4 +331,5 @@ void view_advice_words(const view_ledger *ledger, const view_release *releases,
         add(words->what, " That is the worst of %" PRIu32 " such cases%s, with %s in all.",
             advice->launches, advice->mixed ? " among several kernels" : "",
             time_of(advice->us).text);
+    if (view_needs_position(steps, k)) add(words->what, " It is launch @%" PRIu32 ".", k);
 }

@@ -38,6 +38,11 @@ function makePages() {
     instant: makePage('instant', 'run',
         writeWorkload(scratch('instant.json'), [{grid: 1, block: 1, cta_us: 0}])),
     versus: makePage('versus', 'run', 'docs/examples/pair.json', '--versus', 'slices=on'),
+    moved: makePage('moved', 'run', 'docs/examples/blocked.json', '--versus', 'stream=loss=3'),
+    paused: makePage('paused', 'run', writeWorkload(scratch('paused.json'), [
+      {name: '', grid: 1100, block: 256, cta_us: 50},
+      {name: 'b', grid: 1056, block: 256, cta_us: 50, stream: 1, launch_us: 1e7},
+    ])),
     compare: makePage('compare', 'compare', `${streams}.json`, `${streams}.csv.gz`),
   };
 }
@@ -141,6 +146,27 @@ async function showsBothRuns(browser, words) {
   assert.match(await textOf(browser, 'summaries'), words);
 }
 
+// The first run begins with a copy, and the second, which is quicker, with a kernel.
+async function beginsBothRunsTogether(browser) {
+  const busyAt = (across) => browser.evaluate((x) => Array.from(document.querySelectorAll('canvas'),
+      (canvas) => {
+        const box = canvas.getBoundingClientRect();
+        return Array.from({length: 40}, (_, i) => {
+          canvas.dispatchEvent(new PointerEvent('pointermove',
+              {clientX: box.left + x * box.width, clientY: box.top + 20 + i}));
+          const tip = document.getElementById('tip');
+          return tip.hidden ? '' : tip.innerText;
+        }).some((it) => it.includes('in stream'));
+      }), across);
+  assert.deepStrictEqual([await busyAt(0.1), await busyAt(0.97)], [[true, true], [true, false]]);
+}
+
+async function seesPastALongPause(browser) {
+  assert.match(await textOf(browser, 'advice'), /of busy time[^]*partial wave/);
+  assert.match(await textOf(browser, 'waves'), /\(unnamed\)\s+47\.\d µs\s+3\d\.\d%/);
+  assert.match(await textOf(browser, 'overlap'), /b follows \(unnamed\) \(@0\), because/);
+}
+
 const NARROW = {width: 380, dark: true, scale: 2};
 const CHECKS = [
   {page: 'small', check: (it) => isDrawn(it, 1), fault: ['paintStreams, paintSms,', '']},
@@ -157,6 +183,8 @@ const CHECKS = [
   {page: 'hostile', check: fitsItsWindow, window: NARROW},
   {page: 'instant', check: async (it) => assert.doesNotMatch(await textOf(it, 'summaries'), /NaN/)},
   {page: 'versus', check: (it) => showsBothRuns(it, /A: pair.json[^]*B: slices=on[^]*−\d+\.\d%/)},
+  {page: 'moved', check: beginsBothRunsTogether, fault: ['run.begin - runs[0].begin', '0']},
+  {page: 'paused', check: seesPastALongPause},
   {page: 'compare', check: (it) => showsBothRuns(it, /Simulated on h100[^]*Measured/)},
 ];
 

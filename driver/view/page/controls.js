@@ -23,7 +23,7 @@ function listenToWheel(timeline, panel) {
 function listenToPointer(timeline, panel) {
   const {canvas} = panel, LEAST_DRAG = 4;
   const under = (/** @type {MouseEvent} */ it) =>
-    findAt(panel, timeline.view, it.offsetX, it.offsetY);
+    findAt(panel, timeline.viewOf(panel), it.offsetX, it.offsetY);
   /** @type {{x: number, y: number, moved: boolean} | null} */
   let drag = null;
   canvas.addEventListener('pointerdown', (event) => {

@@ -50,9 +50,12 @@ function adviceCard(timeline, run, {what, remedy, cause, kernel, other, us}) {
   const lead = key === 'host' && before ? step.ready - before.start : 0;
   const steps = other >= 0 ? [step, run.steps[other]] : [step];
   button.addEventListener('click', () => timeline.show(run, steps, lead));
+  // Beside a long pause, all that kernels lose would be 0.0% of the run.
+  const isDwarfed = us < run.makespan / 100 && !['host', 'copy', 'latency'].includes(key);
+  const share = isDwarfed ? `${percentText(us / run.busy)} of busy time` :
+      `${percentText(us / run.makespan)} of the run`;
   return make('div.card',
-      make('div.top', make('b', timeText(us)),
-          make('span.faint', `${percentText(us / run.makespan)} of the run`), button),
+      make('div.top', make('b', timeText(us)), make('span.faint', share), button),
       make('p', ...sentence(run, what, kernel, other)),
       make('p.faint', ...sentence(run, remedy, kernel, other)));
 }
@@ -67,6 +70,12 @@ function adviceList(timeline, run, shown) {
       make('div.advice', ...cards.slice(shown)))];
 }
 
+/** @param {Run} run @returns {Content[]} */
+function overlapCard(run) {
+  const lines = run.overlap.map((it) => make('p', ...sentence(run, it.text, it.kernel, it.other)));
+  return [make('div.card', ...lines.length > 0 ? lines : ['There is nothing to overlap.'])];
+}
+
 /** @param {string[]} headings @param {HTMLElement[]} rows */
 function table(headings, rows) {
   const head = headings.length > 0 ? [make('tr', ...headings.map((it) => make('th', it)))] : [];
@@ -77,7 +86,7 @@ function table(headings, rows) {
 function partsCard(run) {
   const stack = make('div.stack'), rows = [];
   for (const [i, {label: what, meaning, us}] of run.parts.entries()) {
-    if (!(us > run.makespan / 1e4)) continue;
+    if (!(us > run.busy / 1e4)) continue;
     const piece = make('span');
     piece.style.cssText = `width: ${100 * us / run.makespan}%; background: ${PART_COLOURS[i]}`;
     piece.title = `${what}: ${timeText(us)}`;
@@ -107,16 +116,16 @@ function kernelRow(timeline, run, step, cells) {
 /** @param {Timeline} timeline @param {Run} run @returns {Content[]} */
 function wavesCard(timeline, run) {
   const MOST = 10;
-  const totals = [...totalsByName(run).values()].filter((it) => it.tail > run.makespan / 2000);
+  const totals = [...totalsByName(run).values()].filter((it) => it.tail > run.busy / 2000);
   if (totals.length === 0) return [make('p.card', 'No kernel leaves room that stays idle.')];
   const rows = totals.sort((a, b) => b.tail - a.tail).slice(0, MOST).map((it) => {
     const {size, wave} = it.worstTail;
     return kernelRow(timeline, run, it.worstTail, [timeText(it.tail),
-      percentText(it.tail / run.makespan), countText(it.launches), countText(size), countText(wave),
+      percentText(it.tail / run.busy), countText(it.launches), countText(size), countText(wave),
       (size / wave).toFixed(2)]);
   });
   const headings =
-      ['kernel', 'GPU idle', 'of the run', 'launches', 'worst grid', 'a wave', 'waves'];
+      ['kernel', 'GPU idle', 'of busy time', 'launches', 'worst grid', 'a wave', 'waves'];
   return [make('div.card.scrolls', table(headings, rows))];
 }
 
@@ -152,6 +161,7 @@ function fillSections(timeline, runs) {
   document.title = `${runs.map(titleOf).join(' versus ')} – ctas`;
   byId('summaries').append(...runs.map((_, i) => summary(runs, i)));
   forEachRun('advice', (run) => adviceList(timeline, run, simulated.length > 1 ? 1 : 3));
+  forEachRun('overlap', overlapCard);
   forEachRun('parts', partsCard);
   forEachRun('waves', (run) => wavesCard(timeline, run));
   byId('kernels').append(...kernelTable(timeline, runs));

@@ -59,7 +59,7 @@ function timeText(us, step = Math.abs(us) / 100, size = Math.abs(us)) {
 function changeText(first, second) {
   if (!(first > 0)) return make('span');
   const change = 100 * (second / first - 1);
-  const text = `${change < 0 ? '−' : '+'}${Math.abs(change).toFixed(1)}%`;
+  const text = `${change <= -0.05 ? '−' : '+'}${Math.abs(change).toFixed(1)}%`;
   return make(Math.abs(change) < 0.05 ? 'span' : change < 0 ? 'span.good' : 'span.bad', text);
 }
 

@@ -19,20 +19,23 @@ function moved([from, to], [low, high], least, {scale = 1, at = 0.5, shift = 0})
 class Timeline {
   /** @param {Run[]} runs */
   constructor(runs) {
-    const steps = runs.flatMap((run) => run.steps);
-    const begin = steps.reduce((least, it) => Math.min(least, it.start), 0);
-    const end = steps.reduce((most, it) => Math.max(most, it.end), begin + SHORTEST_VIEW_US);
+    // Runs begin together, so that the quicker ends first. A recording has no copies to begin with.
+    this.panels = runs.map((run, i) => this.addPanel(run, runs.length > 1 ? tagOf(runs, i) : '',
+        runs.some((it) => it.recorded) ? 0 : run.begin - runs[0].begin));
+    const times = this.panels.flatMap(({run, offset}) =>
+      run.steps.flatMap((it) => [it.start - offset, it.end - offset]));
+    const begin = times.reduce((least, it) => Math.min(least, it), 0);
+    const end = times.reduce((most, it) => Math.max(most, it), begin + SHORTEST_VIEW_US);
     /** @type {[number, number]} */
     this.bounds = [begin, end];
     /** @type {View} */
     this.view = {from: begin, to: end, top: 0, bottom: 1, byStream: false, focus: new Set()};
-    this.panels = runs.map((run, i) => this.addPanel(run, runs.length > 1 ? tagOf(runs, i) : ''));
     this.frame = 0;
     this.recolour();
   }
 
-  /** @param {Run} run @param {string} tag @returns {Panel} */
-  addPanel(run, tag) {
+  /** @param {Run} run @param {string} tag @param {number} offset @returns {Panel} */
+  addPanel(run, tag, offset) {
     const canvas = document.createElement('canvas'), band = {top: 0, height: 0};
     canvas.setAttribute('role', 'img');
     canvas.setAttribute('aria-label', 'The streams, the SMs and their occupancy, over time');
@@ -42,16 +45,24 @@ class Timeline {
     if (heading) byId('timeline').append(make('h3', heading));
     byId('timeline').append(canvas);
     return {
-      run, canvas, left: 0, width: 0, streams: band, sms: band, chart: band, lanes: [],
+      run, offset, canvas, left: 0, width: 0, streams: band, sms: band, chart: band, lanes: [],
       colours: new Uint8Array(run.steps.length), raster: newRaster(0, 0), showsCtas: false,
     };
+  }
+
+  /**
+   * The view, in the times of a panel's own run.
+   * @param {Panel} panel @returns {View}
+   */
+  viewOf({offset}) {
+    return {...this.view, from: this.view.from + offset, to: this.view.to + offset};
   }
 
   paint() {
     const {view, panels} = this, step = (view.to - view.from) / 1000;
     cancelAnimationFrame(this.frame);
     this.frame = 0;
-    for (const panel of panels) paintPanel(panel, view, panels.length > 1);
+    for (const panel of panels) paintPanel(panel, this.viewOf(panel), panels.length > 1);
     byId('range').textContent = `${timeText(view.from, step, Math.abs(view.to))} to ` +
         timeText(view.to, step);
   }
@@ -123,8 +134,9 @@ class Timeline {
    * @param {number} [lead] Time to show before the first.
    */
   show(run, steps, lead = 0) {
-    this.view.from = Math.min(steps[0].ready - lead, ...steps.map((it) => it.start));
-    this.view.to = Math.max(...steps.map((it) => it.end));
+    const {offset} = /** @type {Panel} */ (this.panels.find((it) => it.run === run));
+    this.view.from = Math.min(steps[0].ready - lead, ...steps.map((it) => it.start)) - offset;
+    this.view.to = Math.max(...steps.map((it) => it.end)) - offset;
     this.moveTime({scale: 1.2});
     this.pick(run, steps);
     byId('timeline').focus({preventScroll: true});

@@ -26,7 +26,7 @@ function stepLines(run, step) {
   const us = step.end - step.start, at = (/** @type {number} */ it) => timeText(it, us / 100);
   const waited = step.start - step.ready;
   const lines = [
-    make('p', nameOf(step)),
+    make('p', nameOf(step), step.isCopy ? '' : make('span.faint', ` launch @${step.number}`)),
     make('p.faint', `${timeText(us)} in stream ${step.streamName}, from ${at(step.start)} to `,
         at(step.end), waited >= 0.01 ? `, ${timeText(waited)} after it was ready` : ''),
   ];

@@ -15,9 +15,12 @@
  * @property {{key: string, phrase: string}[]} causes
  * @property {Advice[]} advice
  * @property {{label: string, meaning: string, us: number}[]} parts The first is the time used.
+ * @property {number} busy The time in which some kernel runs. A recording has 0.
+ * @property {{text: string, kernel: number, other: number}[]} overlap Sentences, as in Advice.
  * @property {boolean} recorded
  * @property {number} sms
  * @property {number} warpsPerSm
+ * @property {number} begin When the makespan begins.
  * @property {number} makespan
  * @property {number} ctas
  * @property {number} occupancy
@@ -93,6 +96,7 @@
  * One run's canvas. Sizes are in CSS pixels.
  * @typedef {object} Panel
  * @property {Run} run
+ * @property {number} offset Its run's time, less that of the view.
  * @property {HTMLCanvasElement} canvas
  * @property {number} left Where the time axis begins.
  * @property {number} width Of the time axis.
