@@ -212,6 +212,13 @@ TEST(NsightSystems, UnitsColumnsAndOtherOutputMayVary) {
          header + row + "5,6,,,,,,,,,,,[CUDA Unified Memory memcpy HtoD]\n"});
 }
 
+TEST(NsightSystems, AMemsetIsNoRemarkThoughItsNameComesFirst) {
+    const Reading reading("Name,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Start,Duration\n"
+                          "[CUDA memset],,,,,,,-5,2\n# k,1,1,1,32,1,1,0,9\nk,1,1,1,32,1,1,0,9\n");
+    EXPECT_EQ(reading.size(), 1U);
+    EXPECT_EQ(ctas_workload_copies(reading.get()), 1U);
+}
+
 TEST(NsightSystems, CoarseTimesAreNoted) {
     const string text = "Start (sec),Duration (us),GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Name\n"
                         "0.6280,9,1,1,1,32,1,1,a\n0.6281,9,1,1,1,32,1,1,b\n";

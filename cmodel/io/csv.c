@@ -154,6 +154,10 @@ const char *ctas_csv_cell(const ctas_csv *csv, size_t index) {
     return (const char *)csv->text.items + ((const size_t *)csv->starts.items)[index];
 }
 
+bool ctas_csv_is_comment(const ctas_csv *csv) {
+    return ctas_text_after(ctas_csv_cell(csv, 0), "# ") != NULL; /* but not #VALUE! */
+}
+
 /* "135 rows" or "2024-05-01 by me", but not a number that has spaces between its thousands. */
 static bool has_word(const char *cell) {
     for (; *cell != '\0'; cell++)
@@ -162,7 +166,7 @@ static bool has_word(const char *cell) {
 }
 
 bool ctas_csv_is_remark(const ctas_csv *csv, size_t width) {
-    if (ctas_text_after(ctas_csv_cell(csv, 0), "# ")) return true; /* but not #VALUE! */
+    if (ctas_csv_is_comment(csv)) return true;
     size_t filled = 0;
     for (size_t i = 0; i < csv->cells && 2 * filled < width; i++) {
         const char *cell = ctas_csv_cell(csv, i);

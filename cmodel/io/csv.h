@@ -41,6 +41,8 @@ ctas_status ctas_csv_next(ctas_csv *csv, ctas_error *error);
 /* Without its quotes and the spaces around it; empty past the last. Valid until the next record. */
 const char *ctas_csv_cell(const ctas_csv *csv, size_t index);
 
+bool ctas_csv_is_comment(const ctas_csv *csv);
+
 /* Whether the record is a few words among the rows of a table that is `width` cells wide: a
    comment, a footer, or what a program printed. */
 bool ctas_csv_is_remark(const ctas_csv *csv, size_t width);

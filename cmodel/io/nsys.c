@@ -2,6 +2,7 @@
 #include "io/csv.h"
 #include "io/nsight.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -300,6 +301,14 @@ static bool starts_report(const ctas_csv *row) {
            ctas_text_after(text, "** ");
 }
 
+/* A memset's row is mostly empty too, but has its times, wherever their columns are. */
+static bool is_remark(const reader *r, const ctas_csv *row) {
+    const char *start = ctas_csv_cell(row, r->cell_of[START]);
+    const bool is_timed = isdigit((unsigned char)start[*start == '-']) &&
+                          isdigit((unsigned char)*ctas_csv_cell(row, r->cell_of[DURATION]));
+    return is_timed ? ctas_csv_is_comment(row) : ctas_csv_is_remark(row, r->width);
+}
+
 /* A spreadsheet makes 0 of 0,000, so the first rows may have only numbers like 166,667. The rest of
    the chunk in hand then decides, less its last row, which may go on in the next. */
 static void look_ahead(reader *r) {
@@ -309,7 +318,7 @@ static void look_ahead(reader *r) {
     ctas_error unused;
     while (r->csv.notation.mark == 0 && ctas_csv_next(&row, &unused) == CTAS_OK && rest.size > 0 &&
            !starts_report(&row))
-        if (!ctas_csv_is_remark(&row, r->width)) learn_notation(r, &row, &r->csv.notation);
+        if (!is_remark(r, &row)) learn_notation(r, &row, &r->csv.notation);
     ctas_csv_free(&row);
     ctas_input_close(&rest);
 }
@@ -344,7 +353,7 @@ void ctas_nsys_read(ctas_source *source, ctas_input *input) {
         while (next_record(&r, false) && !starts_report(&r.csv)) {
             if (ctas_csv_is_name(cell(&r, GRID), COLUMN[GRID].name))
                 read_header(&r);
-            else if (!ctas_csv_is_remark(&r.csv, r.width))
+            else if (!is_remark(&r, &r.csv))
                 read_row(&r);
         }
     }
