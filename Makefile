@@ -44,7 +44,7 @@ $(BUILD)/driver/capture/topology.o $(BUILD)/lint/driver/capture/topology.%: INCL
 $(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,verify/% cli/verify% cli/replay%)): \
     INCLUDES := -Idriver -Icmodel
 # The library's helpers for text and for saving files serve these too.
-$(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,cli/cli.% cli/commands.% cli/print.% capture/folder.%)): \
+$(foreach in,$(BUILD) $(BUILD)/lint,$(addprefix $(in)/driver/,cli/cli.% cli/commands.% cli/print.% capture/folder.% scratch/save.%)): \
     INCLUDES := -Idriver -Icmodel
 # These choose a trace's device, and edit, fold and write workloads, which the public headers cannot.
 WORKLOAD_EDITORS := cli/cli.% cli/convert.% cli/gpu.% cli/report_% cli/what_if.%

@@ -1,6 +1,7 @@
 # `make lint`: the linters on all code, and the compiler's strict warnings as errors on the source.
 
-code = $(sort $(shell find cmodel driver kernels tb tests docs -type f \( $(1) \)))
+# What is in tests/stored may never change, whatever a later linter thinks.
+code = $(filter-out tests/stored/%,$(sort $(shell find cmodel driver kernels tb tests docs -type f \( $(1) \))))
 FORMATTED = $(call code,-name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' -o -name '*.cuh')
 TIDIED = $(call code,-name '*.c' -o -name '*.cpp')
 SCRIPTS = .ci/run .ci/install $(call code,-name '*.sh')

@@ -109,7 +109,7 @@ class Runtime : public testing::Test {
     // Returns the stage.
     std::string run() {
         EXPECT_EQ(try_run(), CTAS_OK) << error.message;
-        const ctas_run_report report = ctas_runtime_report(runtime);
+        const ctas_runtime_report report = ctas_runtime_latest(runtime);
         EXPECT_EQ(miscount(), "") << report.stage << " " << report.plan;
         return report.stage;
     }
@@ -121,7 +121,7 @@ class Runtime : public testing::Test {
     }
 
     std::string method() const {
-        return ctas_runtime_report(runtime).method;
+        return ctas_runtime_latest(runtime).method;
     }
 
     std::unique_ptr<Logged> launch_alone(plan_step step) {
@@ -157,7 +157,7 @@ TEST_F(Runtime, LearnsFromRealRunsWithoutRunningABlockTwice) {
     const auto trials = std::count(stages.begin(), stages.end(), "trial");
     EXPECT_TRUE(trials >= 1 && trials <= 3) << trials;
     EXPECT_EQ(run(), "settled");
-    const ctas_run_report report = ctas_runtime_report(runtime);
+    const ctas_runtime_report report = ctas_runtime_latest(runtime);
     EXPECT_NE(method(), "plain");
     EXPECT_LT(report.measured_us, 0.6 * report.plain_us);
 }
@@ -241,7 +241,7 @@ TEST_F(Runtime, ArgumentsThatKeepChangingPutAnEndToAGraph) {
 TEST_F(Runtime, CreditsAreNeverTriedUnasked) {
     setenv("THREADED_IN_TURN", "1", 1);
     take(2);
-    while (run() != "trial") ASSERT_STRNE(ctas_runtime_report(runtime).stage, "settled");
+    while (run() != "trial") ASSERT_STRNE(ctas_runtime_latest(runtime).stage, "settled");
     const plan_list &ranking = runtime_latest_batch(runtime)->ranking;
     for (size_t i = 0; i < ranking.count; i++) EXPECT_NE(ranking.plans[i].method, PLAN_CREDITS);
 }
@@ -266,11 +266,11 @@ TEST_F(Runtime, RemembersItsChoiceForAnotherProcessButNotForAnotherSize) {
     take(2);
     set("memory", path);
     settle();
-    const std::string chosen = ctas_runtime_report(runtime).plan;
+    const std::string chosen = ctas_runtime_latest(runtime).plan;
     reopen();
     set("memory", path);
     EXPECT_EQ(run(), "settled");
-    EXPECT_EQ(ctas_runtime_report(runtime).plan, chosen);
+    EXPECT_EQ(ctas_runtime_latest(runtime).plan, chosen);
     take(2, 0.5);
     EXPECT_EQ(run(), "baseline");
 }
@@ -321,7 +321,7 @@ TEST_F(Runtime, EveryCudaErrorComesBackWithItsCause) {
             fake->failing_call = fake->calls + failing;
             ctas_status status = try_run();
             while (status == CTAS_OK &&
-                   std::string(ctas_runtime_report(runtime).stage) != "settled")
+                   std::string(ctas_runtime_latest(runtime).stage) != "settled")
                 status = try_run();
             const bool reached = fake->calls > fake->failing_call;
             fake->failing_call = -1;

@@ -88,7 +88,7 @@ ctas_status ctas_recording_add(void *recording, const ctas_row *row, ctas_error 
 }
 
 double ctas_recording_end_us(const ctas_recording *recording, size_t kernel) {
-    if (recording->kernels[kernel].rows == 0) return 0;
+    if (kernel >= recording->kernel_count || recording->kernels[kernel].rows == 0) return 0;
     return (double)(recording->kernels[kernel].end_ns - recording->start_ns) / 1000;
 }
 

@@ -46,7 +46,7 @@ static ctas_status run_once(heat *self, double *us, double *wall_us, ctas_error 
 }
 
 static ctas_status check_outputs(const heat *self, ctas_error *error) {
-    const ctas_run_report report = ctas_runtime_report(self->runtime);
+    const ctas_runtime_report report = ctas_runtime_latest(self->runtime);
     for (size_t k = 0; k < self->count; k++) {
         ctas_error cause;
         if (self->kernels[k]->entry->check(self->kernels[k]->problem.handle, &cause) != CTAS_OK)
@@ -69,7 +69,7 @@ static ctas_status let_settle(heat *self, ctas_error *error) {
         double wall_us;
         const ctas_status status = run_checked(self, &wall_us, error);
         if (status != CTAS_OK) return status;
-        const char *stage = ctas_runtime_report(self->runtime).stage;
+        const char *stage = ctas_runtime_latest(self->runtime).stage;
         self->learning.runs++;
         self->learning.trials += strcmp(stage, "trial") == 0;
         self->learning.wall_us += wall_us;
@@ -84,7 +84,7 @@ static ctas_status time_runs(heat *self, uint32_t runs, heat_result *result, cta
         const ctas_status status = run_once(self, &us[run], &wall_us, error);
         if (status != CTAS_OK) return status;
     }
-    const ctas_run_report report = ctas_runtime_report(self->runtime);
+    const ctas_runtime_report report = ctas_runtime_latest(self->runtime);
     snprintf(result->plan, sizeof result->plan, "%s", report.plan);
     result->predicted_us = report.predicted_us;
     result->us = summarise(us, runs);

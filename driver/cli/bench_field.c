@@ -1,8 +1,7 @@
 /* What the benchmarks of the co-scheduling runtime share: options, kernels and result files. */
 #include "capture/library.h"
 #include "cli/bench.h"
-
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include <limits.h>
 #include <math.h>
@@ -159,8 +158,12 @@ ctas_status bench_main(int argc, char **argv, const char *about, bench_fn run, c
     if (operands.count != 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "gpu bench %s takes no \"%s\"; see --help", argv[0],
                          operands.words[0]);
+    const cli_outputs outputs = {{asked.csv, asked.details}};
+    status = cli_keep_apart(outputs, error);
+    if (status == CTAS_OK) status = cli_spare(outputs, asked.library, error);
+    if (status == CTAS_OK) status = cli_spare(outputs, asked.gpu, error);
     ctas_gpu gpu;
-    if (asked.gpu != NULL) {
+    if (status == CTAS_OK && asked.gpu != NULL) {
         status = cli_load_gpu(&gpu, asked.gpu, error);
         asked.field.rules.gpu = &gpu;
     }

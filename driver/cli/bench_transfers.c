@@ -3,8 +3,7 @@
 #include "cli/transfer_rig.h"
 
 #include "capture/statistics.h"
-
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -257,7 +256,7 @@ ctas_status cli_bench_transfers(int argc, char **argv, ctas_error *error) {
         return ctas_fail(error, CTAS_BAD_INPUT, "unexpected \"%s\"; see --help", operands.words[0]);
     if (self.only_checks && self.csv_path != NULL)
         return ctas_fail(error, CTAS_BAD_INPUT, "--check measures nothing for --csv to hold");
-    status = cli_spare_inputs(self.csv_path, (char **)&self.gpu, self.gpu != NULL, error);
+    status = cli_spare((cli_outputs){{self.csv_path}}, self.gpu, error);
     if (status != CTAS_OK) return status;
 
     char *text = NULL;

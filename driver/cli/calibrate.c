@@ -59,6 +59,9 @@ ctas_status cli_calibrate(int argc, char **argv, ctas_error *error) {
         return ctas_fail(error, CTAS_BAD_INPUT,
                          "calibrate needs one folder and -o FILE; see --help");
 
+    status = cli_spare_capture((cli_outputs){{output}}, folders.words[0], error);
+    if (status != CTAS_OK) return status;
+
     calibration fitted;
     status = calibrate(&fitted, folders.words[0], error);
     if (status == CTAS_OK) status = cli_save(output, write_file, &fitted, error);

@@ -4,8 +4,7 @@
 
 #include "base/suggest.h"
 #include "cli/print.h"
-
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static ctas_status refuse_option(const char *word, const struct option *options,
@@ -30,6 +28,13 @@ static ctas_status refuse_option(const char *word, const struct option *options,
                      ctas_suggest_hint(&suggestion));
 }
 
+/* getopt_long takes the start of a name, which a flag of a later release could make ambiguous. */
+static ctas_status refuse_part(const char *word, const char *name, ctas_error *error) {
+    if (strcspn(word, "=") == strlen("--") + strlen(name)) return CTAS_OK;
+    return ctas_fail(error, CTAS_BAD_INPUT, "unknown option %s; see --help; did you mean \"--%s\"?",
+                     word, name);
+}
+
 ctas_status cli_parse(int argc, char **argv, const struct option *options, const char *help,
                       cli_option_fn take, void *user, cli_operands *operands, ctas_error *error) {
     *operands = (cli_operands){0};
@@ -40,8 +45,12 @@ ctas_status cli_parse(int argc, char **argv, const struct option *options, const
         for (size_t i = 0; i < sizeof short_ones / sizeof *short_ones; i++)
             if (strcmp(known->name, short_ones[i][0]) == 0) end = stpcpy(end, short_ones[i][1]);
     opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
+    for (int option, row = -1; (option = getopt_long(argc, argv, letters, options, &row)) != -1;
+         row = -1) {
         const char *word = argv[optind - 1];
+        if (row >= 0 && refuse_part(optarg == word ? argv[optind - 2] : word, options[row].name,
+                                    error) != CTAS_OK)
+            return CTAS_BAD_INPUT;
         if (option == 'h') {
             fputs(help, stdout);
             operands->helped = true;
@@ -115,17 +124,6 @@ void cli_say(const char *format, ...) {
     fputs("ctas: ", stderr);
     cli_print_text(line, stderr);
     fputc('\n', stderr);
-}
-
-ctas_status cli_spare_inputs(const char *output, char **inputs, int count, ctas_error *error) {
-    struct stat written, read;
-    if (output == NULL || stat(output, &written) != 0 || !S_ISREG(written.st_mode)) return CTAS_OK;
-    for (int i = 0; i < count; i++)
-        if (stat(inputs[i], &read) == 0 && read.st_dev == written.st_dev &&
-            read.st_ino == written.st_ino)
-            return ctas_fail(error, CTAS_BAD_INPUT, "%s is an input, and would be overwritten",
-                             output);
-    return CTAS_OK;
 }
 
 ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file),

@@ -2,6 +2,8 @@
 #ifndef CTAS_CLI_H
 #define CTAS_CLI_H
 
+#include "cli/spare.h"
+
 #include <ctas/workload.h>
 
 #include <getopt.h>
@@ -65,9 +67,6 @@ ctas_status cli_read_workloads(char **paths, int count, const ctas_gpu *assumed,
 
 /* One line on stderr, after "ctas: ", with control characters made harmless. */
 void cli_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Refuses an output, which may be NULL, that is one of the inputs. */
-ctas_status cli_spare_inputs(const char *output, char **inputs, int count, ctas_error *error);
 
 /* Saves what `write` prints, whole or not at all. */
 ctas_status cli_save(const char *path, void (*write)(const void *what, FILE *file),

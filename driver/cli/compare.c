@@ -108,6 +108,8 @@ static ctas_status compare_files(cli_comparison *into, const cli_setup *setup, c
 
     cli_job job;
     ctas_status status = cli_job_open(&job, setup, &workload, 1, error);
+    if (status == CTAS_OK) status = cli_spare(setup->outputs, table, error);
+    if (status == CTAS_OK) status = cli_spare(setup->outputs, with, error);
     if (status == CTAS_OK) status = compare_job(into, &job, table, with, views, error);
     cli_job_close(&job);
     return status;
@@ -117,12 +119,8 @@ static ctas_status compare_pair(cli_comparison *into, const compare_options *opt
                                 const cli_operands *files, ctas_error *error) {
     const cli_view_options wanted = {.html = options->html};
     const cli_operands workload = {files->words, 1, false};
-    char *tables[] = {files->words[1], (char *)options->with};
     cli_views *views = NULL;
-    ctas_status status =
-        cli_spare_inputs(options->html, tables, 1 + (options->with != NULL), error);
-    if (status == CTAS_OK)
-        status = cli_views_open(&views, &wanted, &options->setup, &workload, options->plot, error);
+    ctas_status status = cli_views_open(&views, &wanted, &options->setup, &workload, error);
     if (status == CTAS_OK)
         status = compare_files(into, &options->setup, files->words[0], files->words[1],
                                options->with, views, error);
@@ -225,8 +223,7 @@ ctas_status cli_compare(int argc, char **argv, ctas_error *error) {
                          "compare needs a workload and its recording, or a folder of them");
 
     const bool folder = files.count == 1;
-    status = cli_setup_spare(options.plot, &options.setup, &files, error);
-    if (status != CTAS_OK) return status;
+    options.setup.outputs = (cli_outputs){{options.plot, options.html}};
     if (folder && options.html != NULL)
         return ctas_fail(error, CTAS_BAD_INPUT,
                          "--html shows one workload and its recording, not a folder");

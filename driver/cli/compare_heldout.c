@@ -177,6 +177,7 @@ ctas_status cli_compare_heldout(const char *folder, const cli_setup *setup, cons
                                 bool json, ctas_error *error) {
     scores s = {0};
     ctas_status status = captured_open(&s.heldout, folder, "held-out", error);
+    if (status == CTAS_OK) status = cli_spare_capture(setup->outputs, folder, error);
     if (status == CTAS_OK) status = score_all(&s, folder, setup, error);
     if (status == CTAS_OK && plot_path != NULL) status = plot(&s, plot_path, error);
     if (status == CTAS_OK && json) status = print_json(&s, error);

@@ -50,8 +50,7 @@ ctas_status cli_convert(int argc, char **argv, ctas_error *error) {
     if (status != CTAS_OK || files.helped) return status;
     if (files.count == 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "convert needs an input; see --help");
-    status = cli_setup_spare(options.output, &options.setup, &files, error);
-    if (status != CTAS_OK) return status;
+    options.setup.outputs = (cli_outputs){{options.output}};
     cli_job job;
     status = cli_job_open(&job, &options.setup, files.words, files.count, error);
     if (status == CTAS_OK) status = write_job(&options, &job, error);

@@ -124,6 +124,8 @@ static ctas_status run_on(const gpu_device *device, const char *ptx, const void 
     if (status == CTAS_OK)
         status = cli_read_workloads(asked->workloads.words, asked->workloads.count, &gpu, NULL,
                                     NULL, &workload, error);
+    if (status == CTAS_OK)
+        status = cli_spare_kernels((cli_outputs){{asked->table}}, workload, error);
     ctas_workload *kernels = NULL;
     if (status == CTAS_OK)
         status = ctas_workload_fold(workload, &gpu, GPU_NO_COPIES, &kernels, error);
@@ -213,7 +215,9 @@ static ctas_status gpu_run(int argc, char **argv, ctas_error *error) {
                          "a folder takes no --ctas: its recordings go in it");
     if (asked.table == NULL && !folder)
         return ctas_fail(error, CTAS_BAD_INPUT, "gpu run needs --ctas FILE, for the recording");
-    if (cli_spare_inputs(asked.table, operands->words, operands->count, error) != CTAS_OK)
+    const cli_outputs outputs = {{asked.table}};
+    if (cli_spare_each(outputs, operands->words, operands->count, error) != CTAS_OK ||
+        cli_spare(outputs, asked.gpu, error) != CTAS_OK)
         return CTAS_BAD_INPUT;
     return cli_on_first_gpu(folder ? run_folder : run_on, &asked, error);
 }

@@ -1,8 +1,8 @@
 /* `ctas gpu random`: seeded random workloads of fixed-duration kernels, on which to judge the model
    against a real GPU. docs/silicon.md describes the families. */
 #include "cli/gpu.h"
+#include "scratch/save.h"
 
-#include <ctas/file.h>
 #include <ctas/run.h>
 
 #include <errno.h>

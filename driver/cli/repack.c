@@ -82,7 +82,7 @@ static ctas_status check(const repack_options *options, const cli_operands *oper
     if (stat(path, &file) != 0 || access(path, R_OK) != 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", path, strerror(errno));
     if (!S_ISREG(file.st_mode)) return ctas_fail(error, CTAS_BAD_INPUT, "%s: not a file", path);
-    return cli_spare_inputs(options->output, operands->words, 1, error);
+    return cli_spare((cli_outputs){{options->output}}, path, error);
 }
 
 ctas_status cli_repacker(const ctas_repack_library **library, ctas_error *error) {

@@ -75,7 +75,7 @@ static ctas_status output_path(replay *r, const char *ending, char path[PATH_MAX
     const size_t length = less_ending(name, less_ending(name, strlen(name), ".gz"), ".replay");
     if (snprintf(path, PATH_MAX, "%.*s%s", (int)length, name, ending) >= PATH_MAX)
         return ctas_fail(error, CTAS_BAD_INPUT, "%s: the path is too long", name);
-    return cli_spare_inputs(path, &r->options.input, 1, error);
+    return cli_spare((cli_outputs){{path}}, r->options.input, error);
 }
 
 static void print_extent(const char *what, const replay *r) {

@@ -107,14 +107,13 @@ ctas_status cli_run(int argc, char **argv, ctas_error *error) {
     if (files.count == 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "run needs a workload; see --help");
 
-    status = cli_setup_spare(options.table_path, &options.setup, &files, error);
-    if (status != CTAS_OK) return status;
+    options.setup.outputs =
+        (cli_outputs){{options.table_path, options.views.trace, options.views.html}};
 
     cli_job job = {0};
     cli_views *views = NULL;
     ctas_result *result = NULL;
-    status =
-        cli_views_open(&views, &options.views, &options.setup, &files, options.table_path, error);
+    status = cli_views_open(&views, &options.views, &options.setup, &files, error);
     if (status == CTAS_OK)
         status = cli_job_open(&job, &options.setup, files.words, files.count, error);
     if (status == CTAS_OK) {

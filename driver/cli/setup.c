@@ -33,25 +33,11 @@ ctas_status cli_setup_take(void *user, int option, const char *value, ctas_error
     return CTAS_OK;
 }
 
-ctas_status cli_spare_values(const char *output, const char *const *words, int count,
-                             ctas_error *error) {
-    for (int i = 0; i < count; i++) {
-        if (words[i] == NULL) continue;
-        const char *equals = strchr(words[i], '=');
-        char *paths[] = {(char *)words[i], (char *)(equals != NULL ? equals + 1 : words[i])};
-        const ctas_status status = cli_spare_inputs(output, paths, 2, error);
-        if (status != CTAS_OK) return status;
-    }
-    return CTAS_OK;
-}
-
-ctas_status cli_setup_spare(const char *output, const cli_setup *setup,
-                            const cli_operands *workloads, ctas_error *error) {
-    ctas_status status = cli_spare_inputs(output, workloads->words, workloads->count, error);
-    if (status == CTAS_OK) status = cli_spare_values(output, setup->sets, setup->set_count, error);
-    if (status == CTAS_OK)
-        status = cli_spare_values(output, (const char *[]){setup->gpu, setup->policy}, 2, error);
-    return status;
+static ctas_status set_key(ctas_settings *settings, const cli_setup *setup, const char *key,
+                           const char *value, ctas_error *error) {
+    const ctas_status status =
+        plugin_is_file(key, value) ? cli_spare(setup->outputs, value, error) : CTAS_OK;
+    return status == CTAS_OK ? plugin_set_key(settings, key, value, error) : status;
 }
 
 ctas_status cli_settings_open(ctas_settings **settings, const cli_setup *setup, const ctas_gpu *gpu,
@@ -59,12 +45,12 @@ ctas_status cli_settings_open(ctas_settings **settings, const cli_setup *setup, 
     *settings = ctas_settings_new(gpu);
     if (*settings == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
     ctas_status status = CTAS_OK;
-    if (setup->policy != NULL) status = plugin_set_key(*settings, "policy", setup->policy, error);
+    if (setup->policy != NULL) status = set_key(*settings, setup, "policy", setup->policy, error);
     for (int i = 0; i < setup->set_count && status == CTAS_OK; i++) {
         const char *pair = setup->sets[i], *equals = strchr(pair, '=');
         char key[128];
         snprintf(key, sizeof key, "%.*s", (int)(equals - pair), pair);
-        status = plugin_set_key(*settings, key, equals + 1, error);
+        status = set_key(*settings, setup, key, equals + 1, error);
         if (status != CTAS_OK) ctas_fail(error, status, "--set %s: %s", pair, error->message);
     }
     return status;
@@ -106,12 +92,20 @@ static void warn_of_idle_keys(const cli_setup *setup) {
         cli_say("throttle=static has no effect without --set throttle.limit=N");
 }
 
+static ctas_status spare_named(const cli_setup *setup, char **paths, int count, ctas_error *error) {
+    ctas_status status = cli_keep_apart(setup->outputs, error);
+    if (status == CTAS_OK) status = cli_spare(setup->outputs, setup->gpu, error);
+    return status == CTAS_OK ? cli_spare_each(setup->outputs, paths, count, error) : status;
+}
+
 ctas_status cli_job_open(cli_job *job, const cli_setup *setup, char **paths, int count,
                          ctas_error *error) {
     *job = (cli_job){0};
     ctas_gpu gpu;
     const cli_job *earlier = setup->earlier;
-    ctas_status status = ctas_gpu_load(&gpu, setup->gpu != NULL ? setup->gpu : "h100", error);
+    ctas_status status = spare_named(setup, paths, count, error);
+    if (status == CTAS_OK)
+        status = ctas_gpu_load(&gpu, setup->gpu != NULL ? setup->gpu : "h100", error);
     if (status == CTAS_OK && (earlier == NULL || strcmp(earlier->gpu.notes, gpu.notes) != 0))
         cli_say_gpu_notes(&gpu, setup->gpu);
     for (int i = 0; i < setup->change_count; i++) job->moves |= setup->changes[i].is_stream;
@@ -119,6 +113,7 @@ ctas_status cli_job_open(cli_job *job, const cli_setup *setup, char **paths, int
         status =
             cli_read_workloads(paths, count, &gpu, setup->has_device ? &setup->device : NULL,
                                earlier != NULL ? earlier->workload : NULL, &job->workload, error);
+    if (status == CTAS_OK) status = cli_spare_kernels(setup->outputs, job->workload, error);
     if (status == CTAS_OK && count > 0)
         status = cli_what_if(job->workload, setup->changes, setup->change_count,
                              earlier != NULL && earlier->moves, error);

@@ -47,19 +47,13 @@ typedef struct {
     const char *axes[CLI_MOST_SETS];
     int axis_count;
 
+    cli_outputs outputs; /* of the command: no file that is read for this setup may be one */
+
     const struct cli_job *earlier; /* of the same command, whose notes are not said again */
 } cli_setup;
 
 /* A cli_option_fn for those options, whose `user` is a cli_setup. */
 ctas_status cli_setup_take(void *user, int option, const char *value, ctas_error *error);
-
-/* Refuses an output, which may be NULL, that is a workload or a file that the setup names. */
-ctas_status cli_setup_spare(const char *output, const cli_setup *setup,
-                            const cli_operands *workloads, ctas_error *error);
-
-/* The same for words that may be a file, or KEY=FILE, or NULL. */
-ctas_status cli_spare_values(const char *output, const char *const *words, int count,
-                             ctas_error *error);
 
 /* The policy and the keys, on that GPU. Free the settings even on failure. */
 ctas_status cli_settings_open(ctas_settings **settings, const cli_setup *setup, const ctas_gpu *gpu,

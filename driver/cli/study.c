@@ -85,8 +85,7 @@ ctas_status cli_study(int argc, char **argv, ctas_error *error) {
     options.request.sets = options.setup.sets;
     options.request.set_count = options.setup.set_count;
     status = study_find(names.words[0], &options.request.study, error);
-    char *gpu_file = (char *)options.setup.gpu;
     if (status == CTAS_OK)
-        status = cli_spare_inputs(options.svg, &gpu_file, gpu_file != NULL, error);
+        status = cli_spare((cli_outputs){{options.svg}}, options.setup.gpu, error);
     return status == CTAS_OK ? conduct(&options, error) : status;
 }

@@ -173,7 +173,9 @@ static ctas_status sweep(sweep_options *options, cli_operands files, ctas_error 
     options->grid.paths = files.words;
     options->grid.path_count = files.count;
     sweep_sheet sheet = {0};
-    ctas_status status = cli_setup_spare(options->output, &options->grid.setup, &files, error);
+    options->grid.setup.outputs = (cli_outputs){{options->output}};
+    ctas_status status =
+        cli_spare_each(options->grid.setup.outputs, files.words, files.count, error);
     if (status == CTAS_OK)
         status = options->merge ? merge(options, &sheet, error) : run(options, &sheet, error);
     if (status == CTAS_OK) status = sweep_sheet_verdict(&sheet, error);

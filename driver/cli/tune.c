@@ -3,11 +3,10 @@
 
 #include "cli/cli.h"
 #include "cli/repack.h"
+#include "scratch/save.h"
 #include "scratch/scratch.h"
 #include "tune/nvcc.h"
 #include "tune/variants.h"
-
-#include <ctas/file.h>
 
 #include <errno.h>
 #include <libgen.h>
@@ -253,9 +252,14 @@ static ctas_status tune_file(request *asked, const gpu_device *device, ctas_erro
 
 static ctas_status tune(request *asked, const cli_operands *operands, bool is_folder,
                         ctas_error *error) {
-    ctas_status status = cli_spare_inputs(asked->output, operands->words, 1, error);
-    for (int i = 1; i < operands->count && status == CTAS_OK; i++)
-        status = tune_launch_set(&asked->launch, NULL, operands->words[i], error);
+    const cli_outputs outputs = {{asked->output}};
+    ctas_status status = cli_spare(outputs, operands->words[0], error);
+    for (int i = 1; i < operands->count && status == CTAS_OK; i++) {
+        const char *fill = strstr(operands->words[i], "=@");
+        if (fill != NULL) status = cli_spare(outputs, fill + strlen("=@"), error);
+        if (status == CTAS_OK)
+            status = tune_launch_set(&asked->launch, NULL, operands->words[i], error);
+    }
     if (status == CTAS_OK) status = tune_launch_finish(&asked->launch, error);
     cuda_calls cuda;
     gpu_device device;

@@ -237,5 +237,9 @@ ctas_status cli_verify(int argc, char **argv, ctas_error *error) {
     if (options.cover != NULL && options.fail_fast)
         return ctas_fail(error, CTAS_BAD_INPUT,
                          "--cover needs every run, so it cannot go with --fail-fast");
+    const cli_outputs outputs = {{options.junit, options.cover}};
+    if (cli_keep_apart(outputs, error) != CTAS_OK ||
+        cli_spare(outputs, options.dut, error) != CTAS_OK)
+        return CTAS_BAD_INPUT;
     return verify(&options, error);
 }

@@ -25,44 +25,10 @@ static void add_to_title(char title[CLI_TITLE_BYTES], const char *word) {
 
 /* ---- Outputs ---- */
 
-/* Where a file that may not exist yet would be, or NULL if its folder does not exist either. */
-static char *place_of(const char *path) {
-    char *place = realpath(path, NULL);
-    if (place != NULL) return place;
-    const char *slash = strrchr(path, '/'), *name = slash != NULL ? slash + 1 : path;
-    char *given = slash != NULL ? strndup(path, (size_t)(name - path)) : strdup(".");
-    char *folder = given != NULL ? realpath(given, NULL) : NULL;
-    const size_t size = folder != NULL ? strlen(folder) + strlen(name) + 2 : 0;
-    if (size > 0 && (place = malloc(size)) != NULL) snprintf(place, size, "%s/%s", folder, name);
-    free(given);
-    free(folder);
-    return place;
-}
-
-static ctas_status keep_apart(const char *one, const char *other, ctas_error *error) {
-    if (one == NULL || other == NULL) return CTAS_OK;
-    char *a = place_of(one), *b = place_of(other);
-    const bool same = a != NULL && b != NULL && strcmp(a, b) == 0;
-    free(a);
-    free(b);
-    return same ? ctas_fail(error, CTAS_BAD_INPUT, "%s is named for two outputs", one) : CTAS_OK;
-}
-
-static ctas_status open_outputs(cli_views *views, const cli_setup *setup,
-                                const cli_operands *workloads, const char *other_output,
-                                ctas_error *error) {
+static ctas_status open_outputs(cli_views *views, ctas_error *error) {
     const cli_view_options *options = views->options;
-    const char *outputs[] = {options->trace, options->html, other_output};
-    const size_t count = CTAS_COUNT_OF(outputs);
     ctas_status status = CTAS_OK;
-    for (size_t i = 0; i < count && status == CTAS_OK; i++) {
-        status = cli_setup_spare(outputs[i], setup, workloads, error);
-        if (status == CTAS_OK)
-            status = cli_spare_values(outputs[i], options->versus, options->versus_count, error);
-        if (status == CTAS_OK) status = keep_apart(outputs[i], outputs[(i + 1) % count], error);
-    }
-    if (status == CTAS_OK && options->trace != NULL)
-        status = view_sink_open_file(&views->trace, options->trace, error);
+    if (options->trace != NULL) status = view_sink_open_file(&views->trace, options->trace, error);
     if (status == CTAS_OK && options->html != NULL)
         status = view_sink_open_file(&views->page, options->html, error);
     return status;
@@ -116,7 +82,7 @@ static ctas_status of_versus(ctas_status status, ctas_error *error) {
 
 ctas_status cli_views_open(cli_views **opened, const cli_view_options *options,
                            const cli_setup *setup, const cli_operands *workloads,
-                           const char *other_output, ctas_error *error) {
+                           ctas_error *error) {
     *opened = NULL;
     if (options->versus_count > 0 && options->html == NULL)
         return ctas_fail(error, CTAS_BAD_INPUT,
@@ -128,7 +94,7 @@ ctas_status cli_views_open(cli_views **opened, const cli_view_options *options,
     views->setup = setup;
     views->workloads = *workloads;
     for (int i = 0; i < workloads->count; i++) add_to_title(views->title, workloads->words[i]);
-    return open_outputs(views, setup, workloads, other_output, error);
+    return open_outputs(views, error);
 }
 
 void cli_views_close(cli_views *views) {

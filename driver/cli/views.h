@@ -43,12 +43,11 @@ ctas_status cli_view_take(cli_view_options *options, int option, const char *val
 
 typedef struct cli_views cli_views;
 
-/* Opens the outputs, so that a bad path fails before a long run. `other_output`, which may be NULL,
-   is another file that the command writes. The views borrow the options, the setup and the names.
-   Close them even after a failure. */
+/* Opens the outputs, so that a bad path fails before a long run. The views borrow the options,
+   the setup and the names. Close them even after a failure. */
 ctas_status cli_views_open(cli_views **opened, const cli_view_options *options,
                            const cli_setup *setup, const cli_operands *workloads,
-                           const char *other_output, ctas_error *error);
+                           ctas_error *error);
 void cli_views_close(cli_views *views);
 
 /* cli_simulate, in the sight of the views. They borrow the job and the result until they are saved

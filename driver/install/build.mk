@@ -13,8 +13,8 @@ SONAME := libctas.so.$(basename $(VERSION))
 $(call objects,$(LIB_SOURCES) $(GPU_SOURCES)): PIC := -fPIC -fno-semantic-interposition
 $(call objects,$(LIB_SOURCES) $(GPU_SOURCES)): driver/install/build.mk
 
-# Every name in the public headers, once the comments are gone.
-$(BUILD)/lib/public.txt: $(filter %.h,$(PUBLIC_HEADERS))
+# Every name in the public headers, once the comments are gone. throttle.h is private, and inline.
+$(BUILD)/lib/public.txt: $(filter-out %/throttle.h,$(filter %.h,$(PUBLIC_HEADERS)))
 	@mkdir -p $(@D)
 	@printf '#include "%s"\n' $^ | $(CC) $(PUBLIC) -E -P -x c - -o $@.i
 	@grep -o '\bctas_[a-z0-9_]*' $@.i | sort -u >$@

@@ -4,8 +4,7 @@
 
 #include "io/strict.h"
 #include "plan/model.h"
-
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,8 @@
 #include "plugin/load.h"
 
+#include "scratch/save.h"
 #include "scratch/scratch.h"
 #include "tune/files.h"
-
-#include <ctas/file.h>
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,8 +1,7 @@
 #include "runtime/journal.h"
 
 #include "runtime/audit.h"
-
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -22,14 +22,14 @@ static ctas_status no_memory(const lesson *now) {
     return CTAS_FAILED;
 }
 
-static ctas_run_report report_of(const lesson *now, const char *stage, const plan *way,
-                                 double measured_us) {
+static ctas_runtime_report report_of(const lesson *now, const char *stage, const plan *way,
+                                     double measured_us) {
     const batch *known = now->known;
     if (way == NULL)
-        return (ctas_run_report){stage, "plain", "plain", 0, measured_us, known->plain_us};
-    return (ctas_run_report){stage,       plan_method_name(way->method),
-                             way->text,   way->predicted_us,
-                             measured_us, known->plain_us};
+        return (ctas_runtime_report){stage, "plain", "plain", 0, measured_us, known->plain_us};
+    return (ctas_runtime_report){stage,       plan_method_name(way->method),
+                                 way->text,   way->predicted_us,
+                                 measured_us, known->plain_us};
 }
 
 static ctas_status run_settled(const lesson *now, const plan *way) {
@@ -56,7 +56,7 @@ static ctas_status run_timed(const lesson *now, const plan *way, double *us) {
 }
 
 /* Runs the batch if there is more to find out about its kernels, and says so in `report->stage`. */
-static ctas_status study(const lesson *now, bool slices, ctas_run_report *report) {
+static ctas_status study(const lesson *now, bool slices, ctas_runtime_report *report) {
     ctas_status status;
     if (now->known->baselines < BASELINES) {
         status = profile_baseline(now);
@@ -79,7 +79,7 @@ static ctas_status parse(const lesson *now, const char *text, plan *parsed) {
     return status;
 }
 
-static ctas_status follow_order(const lesson *now, ctas_run_report *report) {
+static ctas_status follow_order(const lesson *now, ctas_runtime_report *report) {
     batch *known = now->known;
     const char *text = now->options->plan;
     if (known->forced_by == NULL || strcmp(known->forced_by, text) != 0) {
@@ -185,7 +185,7 @@ static ctas_status settle(const lesson *now, size_t best) {
 }
 
 /* Runs the batch unless a plan can be chosen, and says so in `report->stage`. */
-static ctas_status learn(const lesson *now, ctas_run_report *report) {
+static ctas_status learn(const lesson *now, ctas_runtime_report *report) {
     batch *known = now->known;
     if (known->ranking.count == 0) {
         ctas_status status = study(now, false, report);
@@ -221,9 +221,9 @@ static void give_up_graphs(batch *known) {
     known->trials = 0;
 }
 
-ctas_status learn_and_run(const lesson *now, ctas_run_report *report) {
+ctas_status learn_and_run(const lesson *now, ctas_runtime_report *report) {
     batch *known = now->known;
-    *report = (ctas_run_report){0};
+    *report = (ctas_runtime_report){0};
     if (now->options->plan != NULL) return follow_order(now, report);
     batch_note_arguments(known, now->jobs);
     ctas_status status = CTAS_OK;

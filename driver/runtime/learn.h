@@ -4,6 +4,6 @@
 
 #include "runtime/batch.h"
 
-ctas_status learn_and_run(const lesson *now, ctas_run_report *report);
+ctas_status learn_and_run(const lesson *now, ctas_runtime_report *report);
 
 #endif

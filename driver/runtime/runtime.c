@@ -11,12 +11,13 @@ struct ctas_runtime {
     runtime_context context;
     runtime_options options;
     surveyor prober;
-    ctas_run_report report;
+    ctas_runtime_report report;
     size_t batch_count;
     batch *batches[MOST_BATCHES]; /* the latest first */
 };
 
-static const ctas_run_report no_report = {.stage = "baseline", .method = "plain", .plan = "plain"};
+static const ctas_runtime_report no_report = {
+    .stage = "baseline", .method = "plain", .plan = "plain"};
 
 ctas_status ctas_runtime_open(ctas_runtime **runtime, const ctas_gpu *gpu, ctas_error *error) {
     *runtime = NULL;
@@ -57,7 +58,7 @@ ctas_status ctas_runtime_set(ctas_runtime *runtime, const char *key, const char 
     return options_set(&runtime->options, key, value, error);
 }
 
-ctas_run_report ctas_runtime_report(const ctas_runtime *runtime) {
+ctas_runtime_report ctas_runtime_latest(const ctas_runtime *runtime) {
     return runtime->report;
 }
 
@@ -113,7 +114,7 @@ ctas_status ctas_runtime_run(ctas_runtime *runtime, const ctas_job *jobs, size_t
     if (status == CTAS_OK) status = find_batch(runtime, jobs, count, error);
     if (status != CTAS_OK) return status;
 
-    ctas_run_report report;
+    ctas_runtime_report report;
     const lesson now = {runtime->batches[0], jobs, stream, &runtime->options,
                         &runtime->prober,    error};
     status = learn_and_run(&now, &report);

@@ -1,6 +1,6 @@
 #include "tune/variants.h"
 
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include <dirent.h>
 #include <errno.h>

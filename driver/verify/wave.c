@@ -1,9 +1,8 @@
 #include "verify/wave.h"
 
+#include "scratch/save.h"
 #include "scratch/scratch.h"
 #include "verify/wave_library.h"
-
-#include <ctas/file.h>
 
 #include <dlfcn.h>
 #include <errno.h>

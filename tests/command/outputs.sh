@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A full disk or an interrupt leaves each output as it was, and nothing beside it or in $TMPDIR.
+# No output replaces an input.
 # usage: tests/command/outputs.sh CTAS NO_TMPFILE.so
 no_tmpfile=$(realpath "$2")
 # shellcheck source=tests/command/common.sh
@@ -95,6 +96,39 @@ for signal in INT TERM; do
     CC=$scratch/slow interrupts $signal has_scratch out.csv run "$examples/pair.json" \
         --policy "$scratch/policy.c" --ctas out.csv
 done
+
+spares() { # FILE ARGUMENT...
+    local status=0
+    cp "$1" "$scratch/before"
+    ctas "${@:2}" >"$scratch/out" 2>&1 || status=$?
+    cmp -s "$1" "$scratch/before" || fail "${*:2} replaced $1"
+    if ((status != 2)) || ! grep -qE 'would be overwritten|two outputs' "$scratch/out"; then
+        fail "${*:2} gave $status: $(<"$scratch/out")"
+    fi
+}
+
+cp -r "$stored"/* "$examples"/{warps.traceg,small.json} .
+echo warps.traceg >kernelslist.g
+ln -s warps.traceg link
+for flag in --ctas --html --trace; do spares warps.traceg run kernelslist.g $flag warps.traceg; done
+spares warps.traceg run small.json --versus kernelslist.g --html page.html --ctas link
+spares warps.traceg convert kernelslist.g -o link
+spares warps.traceg sweep kernelslist.g --seeds 1 -o link
+spares warps.traceg compare kernelslist.g table.csv --plot link
+spares policy.c run small.json --versus policy=policy.c --html policy.c
+spares gpu.json sweep small.json --axis gpu=h100,gpu.json -o gpu.json
+spares gpu.json gpu run small.json --gpu gpu.json --ctas gpu.json
+spares gpu.json gpu bench pairs --gpu gpu.json --details gpu.json
+mkdir recordings
+cp workload.json recordings/table.json
+cp table.csv recordings
+for input in recordings/table.{json,csv} table.csv; do
+    spares "$input" compare recordings --gpu gpu.json --with . --plot "$input"
+done
+spares heldout/runs.csv compare heldout --gpu gpu.json --plot heldout/runs.csv
+spares capture/device.json calibrate capture -o capture/device.json
+spares table.csv verify --junit table.csv --cover table.csv
+spares table.csv tune "$examples/axpy.cu" --kernel axpy f32:1=@table.csv -o table.csv
 
 ! ctas list gpus >/dev/full 2>"$scratch/out" || fail "a full standard output went unnoticed"
 echo "outputs: passed"

@@ -35,7 +35,11 @@ opens "compare heldout --gpu gpu.json --json" '"alone":."runs":6' \
     '"triad:2.stored:2"[^}]*"measured_us":41'
 opens "calibrate capture -o /dev/stdout" '"refill_ns":224' '"dram_latency_ns":350' \
     '"host_gbps":50' '"service":.82,82,121,121' '"name":"copy","grid":64'
-opens "warp mix.json --json" '"cycles":'
+opens "warp mix.json --json" '"name":"stored","ctas":3,' '"instructions":204,'
 opens "sweep --merge sweep.csv" 'off,2.774747.*on,2.774747'
+opens "sweep --merge sweep-2.json sweep-1.json" '"credits":"off","makespan_us":2.774747.*"credits":"on"'
 opens "replay replay.txt" '10cycleswith4inputs:passed'
+opens "replay replay-every-port.txt" '60cycleswith41inputs:passed'
+opens "run workload.json --gpu gpu.json --policy policy.c --set policy.parameter=7 --set seed=9" \
+    'gpu7,9,4,32,64,1024,1,1;' 'kernel1,0,1,0,4,1,16,4,3,3,0;sm1,3,12,7,13;' 'retired3,1;' 'sampled;'
 echo "stored files: passed"

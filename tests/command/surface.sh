@@ -6,6 +6,15 @@ library=$(realpath "$2")
 . "$(dirname "$0")/common.sh"
 list=$root/tests/command/surface.txt examples=$root/docs/examples
 
+# These are installed only because the CUDA headers need them, and may change.
+private=(
+    'headers: (launch|throttle)\.h' 'headers: (device|policies|persistent|coalesce_(device|step))\.cuh'
+    'names in headers: (ctas_launch|ctas_coalesced_.*|CTAS_COALESCED_BYTES)'
+    'names in headers: CTAS_COALESCE_(MOST_WARPS|NAMED_BARRIERS|PARAMETER_BYTES)'
+    'ctas_coalesced_.*' 'ctas_coalescing: (parts|warps)'
+    'ctas_job: (grid|block|shape|arguments|argument_bytes|kernel|launch|ballast)'
+)
+
 # Each of these prints lines of the form "GROUP: NAME".
 
 in_headers() {
@@ -15,12 +24,13 @@ in_headers() {
         cc -x c -fpreprocessed -dD -E -P -w "$header" >"$scratch/header"
         echo "headers: ${header##*/}"
         [[ $header == *.h ]] || continue
-        grep -oE '\b(ctas|CTAS)_\w+' "$scratch/header" | sed '/_H$/d; s/^/names in headers: /'
+        grep -oE '\b(ctas|CTAS)_\w+' "$scratch/header" |
+            sed -E '/_H$|^ctas_(in_all|started|per_sm)$/d; s/^/names in headers: /'
         awk '/^(typedef )?struct[a-z_ ]*{$/ { inside = 1; members = ""; tag = $2; next }
             inside && /^}/ {
                 inside = 0
                 gsub(/[} ;]/, "")
-                gsub(/\[[^]]*\]/, "", members)
+                gsub(/\[[^]]*\]| *#ifdef[^;]*/, "", members)
                 gsub(/\)\([^;]*;/, ";", members)
                 while (match(members, /[a-z0-9_]+[,;]/)) {
                     print ($0 == "" ? tag : $0) ": " substr(members, RSTART, RLENGTH - 1)
@@ -67,19 +77,28 @@ first_words() { # LIST
         $1 !~ /^(key|name)$/ { print list ": " $1 }'
 }
 
+# The parameters and ports of the modules that a user instantiates.
+in_rtl() {
+    local module
+    for module in dispatcher monitor apb retire_arbiter; do
+        sed -n "/^module/,/^);/ { /include/ r $root/rtl/ctas_ports.svh
+            p }" "$root/rtl/ctas_$module.sv" |
+            sed -nE "s| *//.*||; s/^ *(input|output|parameter) [^=]*[] ](\w+)( = .*|,)?$/ctas_$module.sv: \2/p"
+    done
+}
+
 present() {
     nm -D --defined-only -j "$library" | sed 's/^/libctas: /'
     in_headers
     flags
     for kind in keys gpus policies studies; do first_words $kind; done
-    sed -nE 's/^ *(in|out)put .*[] ](\w+),?$/ctas_dispatcher.sv: \2/p' "$root/rtl/ctas_ports.svh"
+    in_rtl
     members run "$examples"/{pair,stream}.json "$root/tests/stored/workload.json" --backend lockstep
     members run "$examples/blocked.json" --advice
     members warp "$examples/mix.json"
     members study gang
     ctas warp --list | sed -n 's/^  \([a-z][a-z0-9_.-]*\)  .*/ctas warp --list: \1/p'
     ctas sweep "$examples/uneven.json" --seeds 1:2 | sed -n '1 s/^\|,/\ncolumns of sweep: /gp' | sed 1d
-    members run "$examples/blocked.json" --advice
     members occupancy --block 32
     members compare "$examples"/h100_streams.{json,csv.gz}
     members plan "$examples/batch.json"
@@ -90,7 +109,12 @@ promised() {
     awk '/^[^ #]/ { group = $0 } /^ / { for (i = 1; i <= NF; i++) print group, $i }' "$list" | sort -u
 }
 
-present | sort -u >now
+# Or a flag could never be added that starts as an older one does.
+! ctas occupancy --block 32 --js 2>"$scratch/out" || fail "a part of a flag is taken for the flag"
+! ctas occupancy --blo 32 2>"$scratch/out" || fail "a part of a flag is taken, with its value"
+grep -q 'did you mean "--block"' "$scratch/out" || fail "a part of a flag gives: $(<"$scratch/out")"
+
+present | grep -vxEf <(printf '%s\n' "${private[@]}") | sort -u >now
 promised >before
 gone=$(comm -13 now before)
 [[ -z $gone ]] || fail "these are promised, and have gone:"$'\n'"$gone"

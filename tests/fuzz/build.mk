@@ -3,7 +3,7 @@
 
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
-FUZZ_SOURCES = $(LIB_SOURCES) $(wildcard tests/fuzz/*.c driver/calibrate/*.c) \
+FUZZ_SOURCES = $(LIB_SOURCES) $(wildcard tests/fuzz/*.c driver/calibrate/*.c) driver/scratch/save.c \
                $(addprefix driver/plan/,counters.c intensity.c memory.c steady.c) \
                $(addprefix driver/sweep/,journal.c merge.c sheet.c stamp.c) \
                $(addprefix driver/verify/,design.c script.c script_read.c)

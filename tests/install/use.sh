@@ -24,6 +24,9 @@ read -ra cxx <<<"$CXX -std=c++17 ${strict[*]} ${include[*]} -x c++"
 
 "${c[@]}" -fsyntax-only -x c "$prefix"/include/ctas/*.h
 "${cxx[@]}" -fsyntax-only "$prefix"/include/ctas/*.h
+if [[ -n $(command -v clang++) ]]; then
+    clang++ "${cxx[@]:$(wc -w <<<"$CXX")}" -fsyntax-only "$prefix"/include/ctas/*.h
+fi
 builds_and_runs "${c[@]}" "$user" "${shared[@]}"
 builds_and_runs "${c[@]}" "$user" "${static[@]}"
 builds_and_runs "${cxx[@]}" "$user" "${shared[@]}"
@@ -32,7 +35,7 @@ builds_and_runs "${cxx[@]}" "$user" "${static[@]}"
 
 for name in $(nm -g --defined-only -j "$prefix/lib/libctas.a"; nm -D --defined-only -j "$prefix/lib/libctas.so"); do
     [[ $name == ctas_* ]] || fail "the library exposes $name"
-    grep -qw "$name" "$prefix"/include/ctas/*.h || fail "the library exposes $name"
+    grep -qw --exclude=throttle.h "$name" "$prefix"/include/ctas/*.h || fail "the library exposes $name"
 done
 
 [[ -f $(pkg-config --variable=rtldir ctas)/ctas_dispatcher.sv ]] || fail "the RTL is missing"

@@ -1,8 +1,6 @@
 // Holds repacked kernels against their originals. See docs/repack-results.md.
 #include "judge.h"
 
-#include <ctas/file.h>
-
 #include <cstdio>
 #include <cstring>
 #include <sstream>

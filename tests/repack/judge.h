@@ -4,6 +4,7 @@
 #pragma once
 
 extern "C" {
+#include "scratch/save.h"
 #include "scratch/scratch.h"
 #include "tune/variants.h"
 }

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* The RTL's parameters. Each count is from 1 to its CTAS_MAX_ constant. */
-typedef struct {
+typedef struct ctas_size {
     uint32_t sms;
     uint32_t slots;
     uint32_t kernels;
@@ -29,14 +29,14 @@ struct ctas_dispatcher {
 
     /* One rising clock edge. Only a lockstep pair ever fails. */
     ctas_status (*clock)(ctas_dispatcher *self, const ctas_inputs *in, ctas_error *error);
-    void (*close)(ctas_dispatcher *self);
+    void (*close)(ctas_dispatcher *self); /* frees it */
 };
 
 /* The C reference model. */
 ctas_status ctas_model_open(ctas_dispatcher **dispatcher, ctas_size size, ctas_error *error);
 
-/* The Verilated RTL, from the shared library that `make` builds; its size is the build's.
-   CTAS_UNAVAILABLE if that is missing. */
+/* The Verilated RTL, from libctas_rtl.so in build/ or in pkg-config's `partsdir`; its size is the
+   build's. CTAS_UNAVAILABLE if that is missing, or of another release. */
 ctas_status ctas_rtl_open(ctas_dispatcher **dispatcher, const char *library, ctas_error *error);
 
 /* Clocks `rtl` beside a C model of its size and compares every output after every edge. A mismatch

@@ -1,4 +1,12 @@
-/* How every ctas call reports failure. The library never prints and never exits. */
+/* How every ctas call reports failure. The library never prints and never exits.
+
+   In all the headers:
+   - No pointer may be NULL unless its comment says so. That goes for `error` too.
+   - A call keeps no pointer that it was given, unless its comment says that it does.
+   - There is no global state, so threads may work on different objects at once, and share those
+     that they pass as const.
+   - A later release may add members to a struct's end, lengthen its arrays, and add values to an
+     enum or to a list of words. So start structs from zeros, use sizeof, and rebuild. */
 #ifndef CTAS_ERROR_H
 #define CTAS_ERROR_H
 

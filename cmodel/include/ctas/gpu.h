@@ -116,7 +116,7 @@ ctas_status ctas_gpu_load(ctas_gpu *gpu, const char *name_or_path, ctas_error *e
 ctas_status ctas_gpu_set(ctas_gpu *gpu, const char *key, const char *value, ctas_error *error);
 
 /* The name of key `index` of ctas_gpu_set, or NULL past the last, with its value in `gpu` and a
-   line of help. */
+   line of help. `value` and `help` may be NULL. The order of the keys may change in a release. */
 const char *ctas_gpu_key(const ctas_gpu *gpu, size_t index, double *value, const char **help);
 
 /* The preset for a device that reports this name, compute capability and SM count, adjusted to

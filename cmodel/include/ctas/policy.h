@@ -4,8 +4,9 @@
 
    `ctas run --policy FILE.c` looks for that name. A program calls ctas_settings_set_policy.
 
-   A compiled policy keeps working in later releases: these structs only grow at their ends, and
-   ctas reads no more of a ctas_policy than its `version` had. A policy links against nothing. */
+   A compiled policy keeps working in later releases: these structs only grow at their ends, ctas
+   reads no more of a ctas_policy than its `version` had, and never shows it an id beyond the bounds
+   of that version. A policy links against nothing. */
 #ifndef CTAS_POLICY_H
 #define CTAS_POLICY_H
 
@@ -52,7 +53,8 @@ typedef struct {
     uint32_t busy, memory, interconnect;
 } ctas_policy_sm;
 
-/* All that a hook can see. The pointers hold for the whole run. */
+/* All that a hook can see. The pointers hold for the whole run, but each `kernel[id]` only until
+   that kernel finishes. */
 typedef struct ctas_policy_gpu ctas_policy_gpu;
 struct ctas_policy_gpu {
     void *state;        /* the policy's own `state_size` bytes: zeros at the start of each run */

@@ -24,7 +24,8 @@ ctas_status ctas_recording_add(void *recording, const ctas_row *row, ctas_error 
    than it can, and streams and `after` were kept in order. */
 ctas_status ctas_recording_check(ctas_recording *recording, ctas_error *error);
 
-/* When the kernel's last CTA ended, counted from the start of the recording's first CTA. */
+/* When the kernel's last CTA ended, counted from the start of the recording's first CTA. 0 if it
+   has no rows of that kernel. */
 double ctas_recording_end_us(const ctas_recording *recording, size_t kernel);
 
 typedef struct {

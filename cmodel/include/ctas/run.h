@@ -67,7 +67,8 @@ typedef struct {
 } ctas_result;
 
 /* CTAS_BAD_INPUT if a kernel can never fit. CTAS_FAILED, naming the cycle, if the run is stuck,
-   the checker objects or a lockstep pair disagrees. `hooks` may be NULL. */
+   the checker objects or a lockstep pair disagrees. `hooks` may be NULL. The result needs none of
+   the arguments any more, and is NULL on failure. */
 ctas_status ctas_run(const ctas_workload *workload, const ctas_settings *settings,
                      const ctas_hooks *hooks, ctas_result **result, ctas_error *error);
 void ctas_result_free(ctas_result *result); /* NULL is safe */

@@ -20,7 +20,7 @@ ctas_status ctas_settings_set(ctas_settings *settings, const char *name, const c
                               ctas_error *error);
 
 /* Makes a copy of your own policy (ctas/policy.h) the value of the key "policy", which then reads
-   as `name`. It runs only on the C model. */
+   as `name`. It runs only on the C model, and its code must stay loaded. */
 struct ctas_policy;
 ctas_status ctas_settings_set_policy(ctas_settings *settings, const char *name,
                                      const struct ctas_policy *policy, ctas_error *error);
@@ -31,10 +31,10 @@ typedef struct {
     const char *help;
 } ctas_setting;
 
-/* Key `index` with its present value; false past the last. */
+/* Key `index` with its present value; false past the last. The order may change in a release. */
 bool ctas_settings_get(const ctas_settings *settings, size_t index, ctas_setting *setting);
 
-/* The GPU, after every "gpu." key. */
+/* The GPU, after every "gpu." key. It lasts as long as the settings. */
 const ctas_gpu *ctas_settings_gpu(const ctas_settings *settings);
 
 #ifdef __cplusplus

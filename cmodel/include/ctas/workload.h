@@ -83,8 +83,8 @@ void ctas_workload_free(ctas_workload *workload); /* NULL is safe */
 
 /* Adds the kernels of a file, on streams of their own. The format is found from the content,
    gzipped or not. A trace's CTA times are derived on the GPU that it names, or on `assumed` if it
-   names none; profiles come from `assumed` too. A file without kernels is bad input. On failure the
-   workload is unchanged. */
+   names none; profiles come from `assumed` too. If that is NULL, a file that needs it is bad input,
+   as is one without kernels. On failure the workload is unchanged. */
 ctas_status ctas_workload_read(ctas_workload *workload, const char *path, const ctas_gpu *assumed,
                                ctas_error *error);
 
@@ -96,11 +96,12 @@ ctas_status ctas_workload_parse(ctas_workload *workload, const char *name, const
    Free it before `whole`. NULL without memory, or if there was no such read. */
 ctas_workload *ctas_workload_part(const ctas_workload *whole, size_t source);
 
-size_t ctas_workload_size(const ctas_workload *workload); /* kernels */
+/* How many kernels, copies and streams it has. */
+size_t ctas_workload_size(const ctas_workload *workload);
 size_t ctas_workload_copies(const ctas_workload *workload);
 size_t ctas_workload_streams(const ctas_workload *workload);
 
-/* Valid until the next read. */
+/* Valid until the next read. NULL past the last. */
 const ctas_kernel *ctas_workload_kernel(const ctas_workload *workload, size_t position);
 const ctas_copy *ctas_workload_copy(const ctas_workload *workload, size_t position);
 

@@ -112,7 +112,7 @@ static bool compare(ctas_runtime *runtime, int steps) {
 
     const bool same = before.state() == after.state();
     std::printf("%d steps: %.1f ms in turn, %.1f ms by \"%s\", learning included; results %s\n",
-                steps, plain_ms, planned_ms, ctas_runtime_report(runtime).plan,
+                steps, plain_ms, planned_ms, ctas_runtime_latest(runtime).plan,
                 same ? "equal" : "DIFFER");
     return same;
 }

@@ -11,6 +11,8 @@ extern "C" {
 
 enum {
     CTAS_COALESCE_MOST_KERNELS = 64,
+
+    /* For the device code, and no stable interface. */
     CTAS_COALESCE_MOST_WARPS = 32,
     CTAS_COALESCE_NAMED_BARRIERS = 16,
     CTAS_COALESCE_PARAMETER_BYTES = 32764 /* since CUDA 12.1; 4,096 before */
@@ -81,7 +83,7 @@ typedef struct {
     uint16_t last_warp; /* in multi-clock-cycle, the warp that plays its last one */
 } ctas_coalesced_part;
 
-/* The parameter space of one kernel, with room to align its arguments. */
+/* Likewise private: the parameter space of one kernel, with room to align its arguments. */
 #define CTAS_COALESCED_BYTES(argument_bytes) (sizeof(ctas_coalesced_part) + (argument_bytes) + 15)
 
 /* What a warp of the CTA does. `part` and `plays` are for kernels that run side by side. */
@@ -100,6 +102,8 @@ typedef struct {
     uint32_t ctas, threads, dynamic_shared;
     uint32_t turns; /* the most blocks of one kernel that a CTA takes */
     uint32_t ctas_per_sm;
+
+    /* For the device code, and no stable interface. */
     ctas_coalesced_warp warps[CTAS_COALESCE_MOST_WARPS];
     ctas_coalesced_part parts[CTAS_COALESCE_MOST_KERNELS];
 } ctas_coalescing;

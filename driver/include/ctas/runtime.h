@@ -37,9 +37,9 @@ typedef struct {
     double predicted_us; /* of that plan; 0 if unknown */
     double measured_us;  /* of that plan, when it was timed; 0 if it never was */
     double plain_us;     /* measured likewise, one kernel after the other */
-} ctas_run_report;
+} ctas_runtime_report;
 
-ctas_run_report ctas_runtime_report(const ctas_runtime *runtime);
+ctas_runtime_report ctas_runtime_latest(const ctas_runtime *runtime);
 
 #ifdef __cplusplus
 }

@@ -73,6 +73,7 @@ template <class Body, int MaxRegs = 64> struct Kernel {
         launch({stream, CTAS_CARVEOUT_DEFAULT});
     }
 
+    // For the runtime, and no stable interface.
     void launch(ctas_launch how) const {
         const uint32_t all = blocks();
         if (how.grid_blocks != 0 && how.grid_blocks != all)

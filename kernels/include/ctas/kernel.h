@@ -10,7 +10,8 @@ extern "C" {
 #endif
 
 /* A kernel that is ready to be launched: what ctas::Kernel::job() returns. The kernel must outlive
-   it and stay where it is. Only `name` is for the user to read or change. */
+   it and stay where it is. Only `name` is for the user to read or change; the other members are no
+   stable interface. */
 typedef struct {
     const char *name;
     uint32_t grid[3];
@@ -50,6 +51,7 @@ typedef struct {
     void (*teardown)(void *handle);
 } ctas_kernel_entry;
 
+/* It rises with any change of ctas_job or ctas/launch.h, so that an older library is refused. */
 enum { CTAS_KERNEL_LIBRARY_VERSION = 1 };
 
 /* A shared library of kernels exports one of these, named `ctas_kernels`. */

@@ -1,4 +1,4 @@
-#include <ctas/file.h>
+#include "scratch/save.h"
 
 #include "io/output.h"
 
