@@ -1,6 +1,8 @@
 /* page/types.js describes the JSON. */
 #include "view/page.h"
 
+#include "io/entries.h"
+
 #include <ctas/version.h>
 
 #include <inttypes.h>
@@ -143,11 +145,11 @@ static void put_overlap(view_sink *json, const view_run *run) {
     view_print(json, "],");
 }
 
-/* Time 0 is the first CTA's start, but the makespan begins with any simulated copy before it. */
+/* Time 0 is the first CTA's start, but the makespan may begin with a copy before it. */
 static double begin_of(const view_run *run) {
     double begin_us = 0;
     for (size_t i = 0; i < run->result->copy_count; i++)
-        if (ctas_workload_copy(run->steps.workload, i)->recorded_us < 0)
+        if (ctas_copy_extends_makespan(ctas_workload_copy(run->steps.workload, i)))
             begin_us = fmin(begin_us, run->result->copies[i].start_us);
     return begin_us;
 }
