@@ -90,6 +90,16 @@ TEST(WorkloadFile, WhatIsLeftOutHasItsDefault) {
     EXPECT_EQ(reading.notes(), "");
 }
 
+TEST(WorkloadFile, AProfileWithoutAGpuToAssumeIsBadInput) {
+    ctas_workload *workload = ctas_workload_new();
+    ctas_error error;
+    EXPECT_EQ(ctas_workload_parse(workload, "text", R"({"kernels": [{"profile": "triad"}]})",
+                                  nullptr, &error),
+              CTAS_BAD_INPUT);
+    EXPECT_TRUE(contains(error.message, "a profile needs a GPU"));
+    ctas_workload_free(workload);
+}
+
 TEST(WorkloadFile, StreamIdsKeepAll64Bits) {
     const Reading reading(workload_of({small_kernel(R"("stream": 18446744073709551615)"),
                                        small_kernel(R"("stream": 18446744073709551614)"),

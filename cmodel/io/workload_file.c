@@ -244,6 +244,11 @@ static void read_profile(file_reader *reader, ctas_kernel *kernel) {
     ctas_json *json = reader->json;
     const ctas_gpu *gpu = reader->source->gpu ? reader->source->gpu : reader->source->assumed;
     if (!ctas_strict_type(json, "profile", CTAS_JSON_STRING)) return;
+    if (gpu == NULL) {
+        ctas_json_fail(json, json->token.place,
+                       "a profile needs a GPU, and none was given to assume");
+        return;
+    }
     const uint32_t index = ctas_profile_index(gpu, json->token.text);
     if (index == gpu->profile_count) {
         ctas_suggestion suggestion = {.word = json->token.text};

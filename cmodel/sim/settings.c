@@ -2,8 +2,8 @@
 
 #include "sim/traced.h"
 
-#include "base/decimal.h"
 #include "base/suggest.h"
+#include "base/value.h"
 #include "base/vector.h"
 
 #include <inttypes.h>
@@ -83,34 +83,6 @@ const ctas_gpu *ctas_settings_gpu(const ctas_settings *settings) {
     return &settings->gpu;
 }
 
-static ctas_status set_word(uint32_t *member, const key *k, const char *value, ctas_error *error) {
-    char choices[128] = "";
-    for (uint32_t i = 0; k->words[i] != NULL; i++) {
-        if (strcmp(value, k->words[i]) == 0) {
-            *member = i;
-            return CTAS_OK;
-        }
-        const size_t used = strlen(choices);
-        const char *before = i == 0 ? "" : k->words[i + 1] != NULL ? ", " : " or ";
-        snprintf(choices + used, sizeof choices - used, "%s%s", before, k->words[i]);
-    }
-    return ctas_fail(error, CTAS_BAD_INPUT, "%s is \"%s\", but must be %s", k->name, value,
-                     choices);
-}
-
-static ctas_status set_number(uint32_t *member, const key *k, const char *value,
-                              ctas_error *error) {
-    ctas_decimal number;
-    uint64_t whole = 0;
-    if (!ctas_decimal_parse(&number, value) || !ctas_decimal_whole(&number, &whole) ||
-        whole < k->least || whole > k->most)
-        return ctas_fail(error, CTAS_BAD_INPUT,
-                         "%s is \"%s\", but must be a whole number from %" PRIu32 " to %" PRIu32,
-                         k->name, value, k->least, k->most);
-    *member = (uint32_t)whole;
-    return CTAS_OK;
-}
-
 ctas_status ctas_settings_set(ctas_settings *settings, const char *name, const char *value,
                               ctas_error *error) {
     ctas_suggestion suggestion = {.word = name};
@@ -121,8 +93,10 @@ ctas_status ctas_settings_set(ctas_settings *settings, const char *name, const c
         if (i >= CTAS_COUNT_OF(keys))
             return ctas_gpu_set(&settings->gpu, name + strlen(gpu_prefix), value, error);
         const key *k = &keys[i];
-        const ctas_status status =
-            (k->words != NULL ? set_word : set_number)(member_of(settings, k), k, value, error);
+        uint32_t *member = member_of(settings, k);
+        if (k->words == NULL)
+            return ctas_value_whole(name, value, k->least, k->most, member, error);
+        const ctas_status status = ctas_value_word(name, value, k->words, member, error);
         if (status == CTAS_OK && k->words == policies) settings->plugin = (ctas_policy){0};
         return status;
     }
@@ -157,6 +131,8 @@ bool ctas_settings_get(const ctas_settings *settings, size_t index, ctas_setting
         if (name == NULL) return false;
         snprintf(setting->name, sizeof setting->name, "%s%s", gpu_prefix, name);
         snprintf(setting->value, sizeof setting->value, "%.15g", figure);
+        char *comma = strchr(setting->value, ','); /* from the program's locale */
+        if (comma != NULL) *comma = '.';
         return true;
     }
     const key *k = &keys[index];

@@ -2,10 +2,10 @@
 
 #include "base/decimal.h"
 #include "base/suggest.h"
+#include "base/value.h"
 #include "base/vector.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char *const SCHEDULERS[] = {"lrr", "gto", "two-level", "saws", NULL};
@@ -118,17 +118,10 @@ ctas_warp_params ctas_warp_params_of(const ctas_gpu *gpu) {
 
 static ctas_status parse_word(const warp_key *key, const char *text, double *value,
                               ctas_error *error) {
-    ctas_suggestion suggestion = {.word = text};
-    char choices[64] = "";
-    for (const char *const *word = key->words; *word != NULL; word++) {
-        *value = (double)(word - key->words);
-        if (strcmp(*word, text) == 0) return CTAS_OK;
-        ctas_suggest_consider(&suggestion, *word);
-        const char *joint = word[1] == NULL ? " or " : word == key->words ? "" : ", ";
-        snprintf(strchr(choices, '\0'), sizeof choices - strlen(choices), "%s%s", joint, *word);
-    }
-    return ctas_fail(error, CTAS_BAD_INPUT, "%s must be %s, not \"%.64s\"%s", key->name, choices,
-                     text, ctas_suggest_hint(&suggestion));
+    uint32_t index = 0;
+    const ctas_status status = ctas_value_word(key->name, text, key->words, &index, error);
+    *value = index;
+    return status;
 }
 
 static ctas_status parse_number(const warp_key *key, const char *text, double *value,

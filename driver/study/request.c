@@ -1,11 +1,10 @@
 /* Settles a sheet's GPU, keys and workloads from what the user asked for. */
-#include "base/decimal.h"
 #include "base/suggest.h"
+#include "base/value.h"
 #include "plugin/load.h"
 #include "sim/settings.h"
 #include "study/suite.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -38,19 +37,6 @@ ctas_status study_apply(ctas_settings *settings, const char *pairs, ctas_error *
     return status;
 }
 
-static ctas_status set_parameter(const study_parameter *parameter, const char *value,
-                                 uint32_t *number, ctas_error *error) {
-    ctas_decimal decimal;
-    uint64_t whole = 0;
-    if (!ctas_decimal_parse(&decimal, value) || !ctas_decimal_whole(&decimal, &whole) ||
-        whole < parameter->least || whole > parameter->most)
-        return ctas_fail(error, CTAS_BAD_INPUT,
-                         "%s must be a whole number from %" PRIu32 " to %" PRIu32, parameter->name,
-                         parameter->least, parameter->most);
-    *number = (uint32_t)whole;
-    return CTAS_OK;
-}
-
 static ctas_status set_key(study_sheet *sheet, const char *key, const char *value,
                            ctas_error *error) {
     const study *self = sheet->request->study;
@@ -58,9 +44,10 @@ static ctas_status set_key(study_sheet *sheet, const char *key, const char *valu
         return ctas_fail(error, CTAS_BAD_INPUT, "the %s study varies %s itself", self->name, key);
     ctas_suggestion suggestion = {.word = key};
     for (size_t i = 0; i < STUDY_MOST_PARAMETERS && self->parameters[i].name != NULL; i++) {
-        if (strcmp(self->parameters[i].name, key) == 0)
-            return set_parameter(&self->parameters[i], value, &sheet->parameters[i], error);
-        ctas_suggest_consider(&suggestion, self->parameters[i].name);
+        const study_parameter *it = &self->parameters[i];
+        if (strcmp(it->name, key) == 0)
+            return ctas_value_whole(key, value, it->least, it->most, &sheet->parameters[i], error);
+        ctas_suggest_consider(&suggestion, it->name);
     }
     const char *hint = ctas_suggest_hint(&suggestion);
     if (strncmp(key, "gpu.", strlen("gpu.")) == 0) sheet->preset = NULL;
