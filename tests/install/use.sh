@@ -25,7 +25,8 @@ read -ra cxx <<<"$CXX -std=c++17 ${strict[*]} ${include[*]} -x c++"
 "${c[@]}" -fsyntax-only -x c "$prefix"/include/ctas/*.h
 "${cxx[@]}" -fsyntax-only "$prefix"/include/ctas/*.h
 if [[ -n $(command -v clang++) ]]; then
-    clang++ "${cxx[@]:$(wc -w <<<"$CXX")}" -fsyntax-only "$prefix"/include/ctas/*.h
+    printf '#include "%s"\n' "$prefix"/include/ctas/*.h |
+        clang++ -std=c++17 "${strict[@]}" "${include[@]}" -fsyntax-only -x c++ -
 fi
 builds_and_runs "${c[@]}" "$user" "${shared[@]}"
 builds_and_runs "${c[@]}" "$user" "${static[@]}"
