@@ -282,6 +282,15 @@ TEST(WhatIf, AMovedKernelWaitsForItsLaunchAndDropsItsOldGap) {
     EXPECT_EQ(outcome_of(trace.save() + " --stream stream:7=9"), outcome_of(trace.save()));
 }
 
+TEST(WhatIf, ANameMayBeCopiedFromTheReport) {
+    Recorder trace;
+    trace.kernel("", 7, 0, 0, 500).kernel("void at::native::add<c10::Half>(int)", 7, 40, 502, 600);
+    const string table = run_ctas("run " + trace.save()).out;
+    EXPECT_TRUE(contains(table, "\n(unnamed) ") && contains(table, "\nadd<Half> "));
+    for (const string pattern : {"add<Half>", "add*", "void at::native::add<c10::Half>(int)"})
+        expect_starts(trace.save() + " --stream '" + pattern + "=9'", {0, 40});
+}
+
 TEST(WhatIf, WaitsThatAStreamsOrderImpliedSurviveItsSplitting) {
     Recorder trace;
     trace.kernel("long", 7, 0, 0, 500).kernel("short", 7, 1, 502, 510).wait(8, 7);

@@ -1,6 +1,8 @@
 #include "cli/print.h"
 #include "cli/report.h"
 #include "io/entries.h"
+#include "view/brief.h"
+#include "view/steps.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,34 +10,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LAUNCH_ROWS = 20, MOST_NAME_ROWS = 10, MOST_NAME_WIDTH = 44 };
+enum { MOST_LAUNCH_ROWS = 20, MOST_NAME_ROWS = 10, MOST_NAME_WIDTH = VIEW_BRIEF_CHARACTERS + 3 };
 
-/* C++ kernels all begin alike; the table has no room for what they share. */
-static const char *short_name(const char *name) {
-    static const char *const prefixes[] = {"void ", "at::native::", "(anonymous namespace)::"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0) name += strlen(prefixes[i]);
-    return name;
+static void print_brief(const char *name, int width) {
+    char brief[VIEW_BRIEF_BYTES];
+    cli_print_name(view_brief(name, brief), width);
 }
 
 static int name_column_width(const ctas_workload *workload) {
     int width = (int)strlen("kernel");
     for (size_t k = 0; k < ctas_workload_size(workload) && width < MOST_NAME_WIDTH; k++) {
-        const int needed = cli_name_width(short_name(ctas_workload_kernel(workload, k)->name));
+        char brief[VIEW_BRIEF_BYTES];
+        const int needed =
+            cli_name_width(view_brief(ctas_workload_kernel(workload, k)->name, brief));
         if (needed > width) width = needed;
     }
-    return width < MOST_NAME_WIDTH ? width : MOST_NAME_WIDTH;
+    return width;
 }
 
 static void print_launches(const cli_report *report) {
+    const ctas_gpu *gpu = ctas_settings_gpu(report->job->settings);
     const int width = name_column_width(report->job->workload);
     printf("%-*s %10s %6s %-10s %8s %10s %11s %11s %11s\n", width, "kernel", "CTAs", "per SM",
            "limited by", "waves", "waited us", "start us", "end us", "time us");
     for (size_t k = 0; k < report->result->kernel_count; k++) {
         const ctas_kernel *kernel = ctas_workload_kernel(report->job->workload, k);
         const ctas_kernel_result *run = &report->result->kernels[k];
-        const double waves = kernel->ctas / (double)(run->ctas_per_sm * report->result->sm_count);
-        cli_print_name(short_name(kernel->name), width);
+        const double waves =
+            kernel->ctas / (double)view_wave_of(gpu, run->ctas_per_sm, kernel->cluster);
+        print_brief(kernel->name, width);
         printf(" %10" PRIu32 " %6" PRIu32 " %-10s %8.2f %10.1f %11.1f %11.1f %11.1f\n",
                kernel->ctas, run->ctas_per_sm, run->limited_by, waves,
                run->start_us - run->ready_us, run->start_us, run->end_us,
@@ -75,7 +78,7 @@ static void absorb(name_row *into, const name_row *row) {
 }
 
 static void print_name_row(const name_row *row, int width) {
-    cli_print_name(short_name(row->name), width);
+    print_brief(row->name, width);
     printf(" %8" PRIu64 " %10" PRIu64 " %11.1f", row->launches, row->ctas, row->us);
 }
 
@@ -149,7 +152,7 @@ static void print_dispatch_time(const ctas_result *result) {
                  {time->no_room_us, "waiting for room on an SM"},
                  {time->throttle_us, "held by the throttle"},
                  {time->credits_us, "out of credits"},
-                 {time->tails_us, "in tails: CTAs run, none is left to issue"},
+                 {time->tails_us, "with no CTA left to issue, while others run"},
                  {time->gaps_us, "in gaps: no kernel runs"}};
     const char *label = "dispatcher";
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
@@ -232,8 +235,9 @@ ctas_status cli_report_table(const cli_report *report, bool every_kernel, ctas_e
         const ctas_status status = print_names(report, error);
         if (status != CTAS_OK) return status;
     }
-    printf("\nmakespan    %.1f us for %" PRIu64 " CTAs in %zu launch%s\n", result->makespan_us,
-           result->ctas, result->kernel_count, result->kernel_count == 1 ? "" : "es");
+    printf("\nmakespan    %.1f us for %" PRIu64 " CTA%s in %zu launch%s\n", result->makespan_us,
+           result->ctas, result->ctas == 1 ? "" : "s", result->kernel_count,
+           result->kernel_count == 1 ? "" : "es");
     print_outer_copies(report);
     print_workloads(report);
     print_copies(report, CTAS_TO_DEVICE);

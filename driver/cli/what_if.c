@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "io/entries.h"
 #include "io/moves.h"
+#include "view/brief.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -65,8 +66,10 @@ static ctas_status parse(const cli_change *change, rule *into, ctas_error *error
 
 static bool matches(const rule *it, size_t number, bool is_kernel, const ctas_kernel *entry) {
     if (it->by == BY_POSITION) return is_kernel && number >= it->first && number <= it->last;
-    return it->by == BY_STREAM ? entry->stream_id == it->first
-                               : fnmatch(it->glob, entry->name, 0) == 0;
+    if (it->by == BY_STREAM) return entry->stream_id == it->first;
+    char brief[VIEW_BRIEF_BYTES];
+    return fnmatch(it->glob, entry->name, 0) == 0 ||
+           fnmatch(it->glob, view_brief(entry->name, brief), 0) == 0;
 }
 
 static ctas_status apply(ctas_workload *workload, const rule *it, bool is_stream, bool *moved,
@@ -89,10 +92,10 @@ static ctas_status apply(ctas_workload *workload, const rule *it, bool is_stream
         ctas_entry_set(workload, number, &entry);
     }
     if (found) return CTAS_OK;
-    return ctas_fail(
-        error, CTAS_BAD_INPUT,
-        "the pattern matches nothing%s; `ctas convert` lists names and streams",
-        it->by == BY_NAME && !strchr(it->glob, '*') ? " (for part of a name, write '*PART*')" : "");
+    return ctas_fail(error, CTAS_BAD_INPUT,
+                     "the pattern matches nothing%s; `ctas convert` lists names and streams",
+                     it->by == BY_NAME && *it->glob != '*' ? " (for part of a name, write '*PART*')"
+                                                           : "");
 }
 
 static bool was_told(const ctas_workload *workload) {

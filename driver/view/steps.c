@@ -1,53 +1,11 @@
 #include "view/steps.h"
 
 #include "base/intern.h"
-#include "base/utf8.h"
 #include "sim/host.h"
+#include "view/brief.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { BRIEF_CHARACTERS = 48, LONGEST_CHARACTER = 4 };
-
-static const char *past_boilerplate(const char *name) {
-    static const char *const common[] = {
-        "at::native::", "(anonymous namespace)::", "at::", "c10::", "std::"};
-    for (size_t i = 0; i < CTAS_COUNT_OF(common); i++)
-        if (strncmp(name, common[i], strlen(common[i])) == 0) return name + strlen(common[i]);
-    return name;
-}
-
-/* Where the parameters of a C++ signature begin, or else the name's end. */
-static const char *end_of_function(const char *name) {
-    const char *end = name + strlen(name), *at = end;
-    if (end == name || end[-1] != ')') return end;
-    for (size_t depth = 0; at-- > name + 1;) {
-        depth += (size_t)(*at == ')') - (*at == '(');
-        if (depth == 0) return at[-1] != ' ' ? at : end;
-    }
-    return end;
-}
-
-static const char *brief_name(ctas_arena *arena, const char *name) {
-    char brief[(size_t)BRIEF_CHARACTERS * LONGEST_CHARACTER + sizeof "..."], *end = brief;
-    if (strncmp(name, "void ", strlen("void ")) == 0) name += strlen("void ");
-    const char *stop = end_of_function(name);
-    for (int count = 0; name < stop && count < BRIEF_CHARACTERS;) {
-        const char *next = end == brief || strchr("< ,(", end[-1]) ? past_boilerplate(name) : name;
-        if (next == name) {
-            const ctas_character character = ctas_utf8_first(name, (size_t)(stop - name));
-            const size_t size = character.inert ? character.size : 1;
-            memcpy(end, character.inert ? name : "?", size);
-            end += size;
-            next += character.size;
-            count++;
-        }
-        name = next;
-    }
-    end = stpcpy(end, name < stop ? "..." : "");
-    if (brief[strspn(brief, " ")] == '\0') end = stpcpy(brief, "(unnamed)");
-    return ctas_arena_copy(arena, brief, (size_t)(end - brief));
-}
 
 static bool name_step(view_steps *steps, ctas_interner *names, view_step *step, const char *name) {
     const ctas_interned *entry = ctas_intern(names, name, strlen(name));
@@ -58,12 +16,15 @@ static bool name_step(view_steps *steps, ctas_interner *names, view_step *step, 
         return true;
     }
     view_name *added = ctas_vector_grow(&steps->names, 1, sizeof *added);
-    if (added != NULL) *added = (view_name){name, brief_name(&steps->arena, name), 1};
+    char brief[VIEW_BRIEF_BYTES];
+    view_brief(name, brief);
+    if (added != NULL)
+        *added = (view_name){name, ctas_arena_copy(&steps->arena, brief, strlen(brief)), 1};
     return added != NULL && added->brief != NULL;
 }
 
 /* A cluster stays within one GPC, with each of its CTAs on another SM. */
-static uint32_t wave_of(const ctas_gpu *gpu, uint32_t ctas_per_sm, uint32_t cluster) {
+uint32_t view_wave_of(const ctas_gpu *gpu, uint32_t ctas_per_sm, uint32_t cluster) {
     if (cluster <= 1) return ctas_per_sm * gpu->sms;
     uint32_t sizes[UINT8_MAX + 1] = {0}, wave = 0;
     for (uint32_t sm = 0; sm < gpu->sms; sm++) sizes[gpu->gpc[sm]]++;
@@ -78,16 +39,17 @@ static ctas_status add_kernel(view_steps *steps, ctas_interner *names, uint32_t 
     ctas_occupancy occupancy;
     const ctas_status status = ctas_host_admit(steps->gpu, kernel, &occupancy, error);
     if (status != CTAS_OK) return status;
-    steps->at[k] = (view_step){.stream = kernel->stream,
-                               .source = kernel->source,
-                               .stream_id = kernel->stream_id,
-                               .ctas_per_sm = occupancy.ctas_per_sm,
-                               .wave = wave_of(steps->gpu, occupancy.ctas_per_sm, kernel->cluster),
-                               .launched = ctas_host_launched(steps->gpu, kernel),
-                               .warps = occupancy.warps,
-                               .regs = occupancy.warps * occupancy.regs_per_warp,
-                               .shared_bytes = occupancy.shared_bytes,
-                               .limited_by = occupancy.limited_by};
+    steps->at[k] =
+        (view_step){.stream = kernel->stream,
+                    .source = kernel->source,
+                    .stream_id = kernel->stream_id,
+                    .ctas_per_sm = occupancy.ctas_per_sm,
+                    .wave = view_wave_of(steps->gpu, occupancy.ctas_per_sm, kernel->cluster),
+                    .launched = ctas_host_launched(steps->gpu, kernel),
+                    .warps = occupancy.warps,
+                    .regs = occupancy.warps * occupancy.regs_per_warp,
+                    .shared_bytes = occupancy.shared_bytes,
+                    .limited_by = occupancy.limited_by};
     steps->blocks += kernel->ctas;
     steps->launched += steps->at[k].launched;
     return name_step(steps, names, &steps->at[k], kernel->name) ? CTAS_OK : view_no_memory(error);

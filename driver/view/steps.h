@@ -49,6 +49,9 @@ static inline const view_name *view_name_of(const view_steps *steps, uint32_t st
     return (const view_name *)steps->names.items + steps->at[step].name;
 }
 
+/* The CTAs of a kernel that the whole GPU holds. */
+uint32_t view_wave_of(const ctas_gpu *gpu, uint32_t ctas_per_sm, uint32_t cluster);
+
 /* Whether its brief name fails to lead a user to it. Then they need "@N", as --stream takes it. */
 bool view_needs_position(const view_steps *steps, uint32_t kernel);
 
