@@ -105,6 +105,8 @@ static ctas_status add_source(ctas_workload *workload, ctas_input *input, const 
     ctas_status status = ctas_source_status(&source);
     if (status == CTAS_OK) status = read_input(&source, input, error);
     if (status == CTAS_OK) status = keep(workload, &source, kernels_before, copies_before, error);
+    if (status == CTAS_FAILED) /* which here means memory */
+        ctas_fail(error, status, "%s: out of memory while reading it", input->path);
     if (status != CTAS_OK) {
         workload->kernels.count = kernels_before;
         workload->copies.count = copies_before;

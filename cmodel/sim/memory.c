@@ -1,5 +1,7 @@
 #include "sim/memory.h"
 
+#include "base/bits.h"
+
 #include "base/scramble.h"
 #include "gpu/topology.h"
 
@@ -9,10 +11,6 @@ enum { MOST_SWEEPS = 2000 };
 
 /* Below this use a queue is too short for its changes to matter. */
 static const double notable_use = 0.4;
-
-#define EACH_KERNEL(mix, k)                                                                        \
-    for (uint32_t rest = (mix)->kernels, k; rest != 0 && ((k) = (uint32_t)__builtin_ctz(rest), 1); \
-         rest &= rest - 1)
 
 /* fmax is a call, for the sake of NaNs that cannot occur here. */
 static double most(double a, double b) {
@@ -94,7 +92,7 @@ double ctas_memory_pace(const ctas_memory *m, uint32_t kernel, uint32_t ctas_per
 static void seat(const ctas_memory *m, ctas_mix *mix) {
     ctas_surroundings around = {INFINITY, 0, m->solved_l2_set, mix->service, false};
     uint64_t oldest = UINT64_MAX, youngest = 0;
-    EACH_KERNEL(mix, k) {
+    CTAS_EACH_BIT (mix->kernels, k) {
         const ctas_appetite *a = &m->appetites[k];
         around.l1_bytes = fmin(around.l1_bytes, a->l1_bytes);
         around.l1_wanted += mix->counts[k] * a->profile.l1_set;
@@ -103,7 +101,7 @@ static void seat(const ctas_memory *m, ctas_mix *mix) {
     }
     mix->seated_l2_set = m->solved_l2_set;
     mix->feels_l2 = false;
-    EACH_KERNEL(mix, k) {
+    CTAS_EACH_BIT (mix->kernels, k) {
         around.outranks = m->appetites[k].age == oldest && oldest < youngest;
         mix->customers[k] = ctas_customer_of(m->gpu, &m->appetites[k].profile, &around);
         mix->feels_l2 |=
@@ -124,7 +122,7 @@ static void queue_up(const ctas_memory *m, const ctas_port *port, ctas_mix *mix)
                                    [CTAS_QUEUE_DRAM] = m->dram_length,
                                    [CTAS_QUEUE_BANKS] = m->banks_length};
     memcpy(lengths, mix->lengths, sizeof mix->lengths);
-    EACH_KERNEL(mix, k) {
+    CTAS_EACH_BIT (mix->kernels, k) {
         ctas_customer *customer = &mix->customers[k];
         customer->time = customer->fixed;
         for (int q = 0; q < CTAS_QUEUES; q++) customer->time += customer->wait[q] * lengths[q];
@@ -135,7 +133,8 @@ static void queue_up(const ctas_memory *m, const ctas_port *port, ctas_mix *mix)
 /* Each returns the largest part by which a CTA's time has changed. */
 static inline double grow(ctas_mix *mix, int queue, double by) {
     double moved = 0;
-    EACH_KERNEL(mix, k) moved = most(moved, ctas_queue_grown(&mix->customers[k], queue, by));
+    CTAS_EACH_BIT (mix->kernels, k)
+        moved = most(moved, ctas_queue_grown(&mix->customers[k], queue, by));
     return moved;
 }
 
@@ -143,7 +142,8 @@ static double sweep_sm_queues(ctas_mix *mix, double accuracy) {
     double moved = 0;
     for (int q = 0; q < CTAS_SM_QUEUES; q++) {
         ctas_queue_load load = {0};
-        EACH_KERNEL(mix, k) ctas_queue_add(&load, &mix->customers[k], q, mix->counts[k]);
+        CTAS_EACH_BIT (mix->kernels, k)
+            ctas_queue_add(&load, &mix->customers[k], q, mix->counts[k]);
         if (ctas_queue_settled(load, mix->lengths[q], accuracy)) continue;
         const double length = ctas_queue_length(load, mix->lengths[q]);
         moved = most(moved, grow(mix, q, length - mix->lengths[q]));
@@ -157,8 +157,8 @@ static double sweep_shared_queue(ctas_mix *const *mixes, uint32_t count, int que
     ctas_queue_load load = {0};
     for (uint32_t i = 0; i < count; i++) {
         const ctas_mix *mix = mixes[i];
-        EACH_KERNEL(mix, k)
-        ctas_queue_add(&load, &mix->customers[k], queue, mix->sms * mix->counts[k]);
+        CTAS_EACH_BIT (mix->kernels, k)
+            ctas_queue_add(&load, &mix->customers[k], queue, mix->sms * mix->counts[k]);
     }
     if (ctas_queue_settled(load, *length, accuracy)) return 0;
     const double before = *length;
@@ -173,7 +173,7 @@ static double sweep_shared_queue(ctas_mix *const *mixes, uint32_t count, int que
 static void sum_up(const ctas_memory *m, ctas_mix *mix) {
     double busy = 0, on_dram = 0;
     memset(mix->use, 0, sizeof mix->use);
-    EACH_KERNEL(mix, k) {
+    CTAS_EACH_BIT (mix->kernels, k) {
         const ctas_customer *customer = &mix->customers[k];
         const double flow = mix->counts[k] * customer->rate;
         for (int q = 0; q < CTAS_QUEUES; q++) mix->use[q] += flow * customer->use[q];
@@ -184,7 +184,7 @@ static void sum_up(const ctas_memory *m, ctas_mix *mix) {
 
     /* Time in DRAM's queue is memory's; the rest is split as the bytes are. */
     double ctas = 0;
-    EACH_KERNEL(mix, k) ctas += mix->counts[k];
+    CTAS_EACH_BIT (mix->kernels, k) ctas += mix->counts[k];
     const double l2_bytes = mix->use[CTAS_QUEUE_L2] * m->gpu->l2_gbps;
     const double from_dram =
         l2_bytes > 0 ? mix->use[CTAS_QUEUE_DRAM] * m->gpu->dram_gbps / l2_bytes : 0;
@@ -231,7 +231,8 @@ double ctas_memory_change(ctas_memory *m, uint32_t sm, uint32_t kernel, int chan
         mix->kernels &= ~(1u << kernel);
         mix->kernels |= (uint32_t)(mix->counts[kernel] > 0) << kernel;
         mix->l2_set = 0;
-        EACH_KERNEL(mix, k) mix->l2_set += mix->counts[k] * m->appetites[k].profile.l2_set;
+        CTAS_EACH_BIT (mix->kernels, k)
+            mix->l2_set += mix->counts[k] * m->appetites[k].profile.l2_set;
     }
     if (!found || mix->solve != m->solves) {
         if (!found || must_reseat(m, mix)) seat(m, mix);

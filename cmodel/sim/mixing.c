@@ -1,11 +1,8 @@
 #include "sim/mixing.h"
 
-#include <math.h>
+#include "base/bits.h"
 
-#define EACH_ID(set, id)                                                                           \
-    for (uint32_t rest_##id = (set), id;                                                           \
-         rest_##id != 0 && ((id) = (uint32_t)__builtin_ctz(rest_##id), 1);                         \
-         rest_##id &= rest_##id - 1)
+#include <math.h>
 
 /* A search needs a kernel of so many windows and CTA times, and its first steps may cost this part
    of it. */
@@ -17,22 +14,23 @@ static const double headroom = 1.5;
 
 static uint32_t as_urgent_as(const ctas_mixing *mixing, int32_t priority) {
     uint32_t set = 0;
-    EACH_ID(mixing->issuing, id) set |= (uint32_t)(mixing->members[id].priority == priority) << id;
+    CTAS_EACH_BIT (mixing->issuing, id)
+        set |= (uint32_t)(mixing->members[id].priority == priority) << id;
     return set;
 }
 
 uint32_t ctas_mixing_carveout(const ctas_mixing *mixing, int32_t priority) {
     uint32_t bytes = 0;
-    EACH_ID(as_urgent_as(mixing, priority), id)
-    if (mixing->members[id].carveout_bytes > bytes) bytes = mixing->members[id].carveout_bytes;
+    CTAS_EACH_BIT (as_urgent_as(mixing, priority), id)
+        if (mixing->members[id].carveout_bytes > bytes) bytes = mixing->members[id].carveout_bytes;
     return bytes;
 }
 
 /* A kernel's turn depends on the others with which it takes turns, and those come and go. */
 static void mix_turns(ctas_mixing *mixing, const ctas_settings *settings, uint32_t peers) {
     double slowest = 0;
-    EACH_ID(peers, id) slowest = fmax(slowest, mixing->members[id].slice_time);
-    EACH_ID(peers, id) {
+    CTAS_EACH_BIT (peers, id) slowest = fmax(slowest, mixing->members[id].slice_time);
+    CTAS_EACH_BIT (peers, id) {
         ctas_mix_member *member = &mixing->members[id];
         const uint32_t turn = ctas_host_turn(settings, member->slice_time, slowest);
         if (turn != member->turn) mixing->stale_turns |= 1u << id;
@@ -72,15 +70,15 @@ static double satisfaction(const ctas_mix_member *member) {
 /* Deals an SM out, one CTA at a time, to the kernel that is furthest from being saturated. */
 static void mix_limits(ctas_mixing *mixing, uint32_t peers) {
     double taken = 0;
-    EACH_ID(peers, id) {
+    CTAS_EACH_BIT (peers, id) {
         mixing->members[id].limit = 1;
         taken += 1.0 / mixing->members[id].ctas_per_sm;
     }
     for (;;) {
         ctas_mix_member *neediest = &mixing->members[__builtin_ctz(peers)];
-        EACH_ID(peers, id)
-        if (satisfaction(&mixing->members[id]) < satisfaction(neediest))
-            neediest = &mixing->members[id];
+        CTAS_EACH_BIT (peers, id)
+            if (satisfaction(&mixing->members[id]) < satisfaction(neediest))
+                neediest = &mixing->members[id];
         taken += 1.0 / neediest->ctas_per_sm;
         if (taken > 1 + 1e-9 || satisfaction(neediest) >= headroom) break;
         neediest->limit++;
@@ -93,7 +91,7 @@ static void mix_limits(ctas_mixing *mixing, uint32_t peers) {
 static void set_pause(ctas_mixing *mixing, const ctas_settings *settings) {
     if (mixing->searched == 0) return;
     double pace = 0;
-    EACH_ID(mixing->searched, id) pace = fmax(pace, mixing->members[id].pace);
+    CTAS_EACH_BIT (mixing->searched, id) pace = fmax(pace, mixing->members[id].pace);
     const uint32_t pause = (uint32_t)fmin(ceil(pace / settings->throttle_window), UINT8_MAX);
     mixing->stale_pause |= pause != mixing->pause;
     mixing->pause = pause;
@@ -102,7 +100,7 @@ static void set_pause(ctas_mixing *mixing, const ctas_settings *settings) {
 /* LCS divides two rates of the whole chip. Beside another kernel they are much the same, and it
    would settle on one or two CTAs for good. */
 static void lift_limits(ctas_mixing *mixing) {
-    EACH_ID(mixing->issuing, id) {
+    CTAS_EACH_BIT (mixing->issuing, id) {
         if (mixing->members[id].limit != 0) mixing->stale_limits |= 1u << id;
         mixing->members[id].limit = 0;
     }
@@ -152,7 +150,7 @@ void ctas_mixing_leave(ctas_mixing *mixing, const ctas_settings *settings, uint3
  */
 void ctas_mixing_stalls_end(ctas_mixing *mixing, const ctas_settings *settings) {
     if (settings->throttle != CTAS_THROTTLE_DYNCTA) return;
-    EACH_ID(mixing->issuing, id) mixing->stale_sm_limits |= mixing->members[id].pace == 0;
+    CTAS_EACH_BIT (mixing->issuing, id) mixing->stale_sm_limits |= mixing->members[id].pace == 0;
 }
 
 static uint32_t take_first(uint32_t *set) {
