@@ -176,6 +176,15 @@ TEST(TraceCopies, TheyTakeTheirRecordedTimeAndTimeZeroIsTheFirstCta) {
     EXPECT_TRUE(contains(table, "(+0.00%)"));
 }
 
+TEST(TraceCopies, TheNamesOfCopiesAndCallsMayHaveAnyLetterCase) {
+    Recorder trace;
+    trace.kernel("a", 7, 0, 0, 100).copy("MEMCPY DTOH", 7, 5, 103, 200, 8);
+    trace.call("cudadevicesynchronize", 6, 204).kernel("b", 7, 500, 500, 510);
+    const Json workload(run_ctas("convert " + trace.save()));
+    EXPECT_EQ(workload.text("kernels/1/copy"), "to_host");
+    expect_starts(with_a_taking(trace.save(), 300), {0, 700});
+}
+
 TEST(TraceCopies, OneTooLargeToWriteOutIsRefused) {
     Recorder trace;
     trace.kernel("a", 7, 0, 0, 100).copy("Memcpy DtoH", 7, 5, 103, 600, 2000000000000000);

@@ -137,12 +137,9 @@ static bool take_name(trace_reader *reader, event *into) {
 }
 
 static bool take_track(const ctas_json *json, uint64_t *stream) {
-    static const char PREFIX[] = "stream ";
-    const char *text = json->token.text;
+    const char *text = ctas_text_after(json->token.text, "stream ");
     ctas_decimal number;
-    return strncmp(text, PREFIX, strlen(PREFIX)) == 0 &&
-           ctas_decimal_parse(&number, text + strlen(PREFIX)) &&
-           ctas_decimal_whole(&number, stream);
+    return text && ctas_decimal_parse(&number, text) && ctas_decimal_whole(&number, stream);
 }
 
 static bool take_priority(const ctas_json *json, int32_t *priority) {
@@ -278,8 +275,8 @@ static void add_copy(trace_reader *reader, event *found) {
         reader->broken_copies++;
         return;
     }
-    const bool from_host = strstr(found->name, "Hto") != NULL,
-               to_host = strstr(found->name, "toH") != NULL;
+    const bool from_host = ctas_text_find(found->name, "Hto") != NULL,
+               to_host = ctas_text_find(found->name, "toH") != NULL;
     found->work.kind = from_host == to_host ? CTAS_TRACED_ON_DEVICE
                        : to_host            ? CTAS_TRACED_TO_HOST
                                             : CTAS_TRACED_TO_DEVICE;
@@ -290,9 +287,10 @@ static void add_copy(trace_reader *reader, event *found) {
 /* Only launches and waits are kept, so that polling costs no memory. */
 static void add_call(trace_reader *reader, const event *found) {
     const char *name = found->name;
-    const bool blocks = strstr(name, "Synchronize") != NULL;
+    const bool blocks = ctas_text_find(name, "Synchronize") != NULL;
     if (!is_timed(found) || found->states[CORRELATION] != GOOD) return;
-    if (!blocks && !strstr(name, "Launch") && !strstr(name, "Memcpy") && !strstr(name, "Memset"))
+    if (!blocks && !ctas_text_find(name, "Launch") && !ctas_text_find(name, "Memcpy") &&
+        !ctas_text_find(name, "Memset"))
         return;
     const ctas_traced_work *work = &found->work;
     const ctas_traced_call call = {work->correlation, work->start_ns,
@@ -306,11 +304,11 @@ static void add_wait(trace_reader *reader, const event *found) {
     const bool has_event = found->states[WAIT_STREAM] == GOOD && found->states[WAIT_CALL] == GOOD;
     ctas_traced_wait wait = {.correlation = work->correlation,
                              .device = work->device,
-                             .by_host = strcmp(found->name, "Stream Wait Event") != 0,
+                             .by_host = !ctas_text_is(found->name, "Stream Wait Event"),
                              .stream = work->stream,
                              .on_stream = has_event ? found->wait_stream : CTAS_UNKNOWN_STREAM,
                              .on_call = found->wait_call};
-    if (has_stream && strcmp(found->name, "Stream Sync") == 0) {
+    if (has_stream && ctas_text_is(found->name, "Stream Sync")) {
         wait.on_stream = work->stream;
         wait.on_call = work->correlation;
     }
