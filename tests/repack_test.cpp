@@ -227,6 +227,15 @@ TEST_F(Repack, BadRequestsAreExplained) {
     expect_refusal("repack absent.cu --kernel k --threads 2" + out, 2, "absent.cu: No such file");
 }
 
+TEST_F(Repack, TheOutputNeverReplacesAHeader) {
+    const std::string text = "void host(Unknown u) {}\n", inner = scratch_file("inner.h", text);
+    scratch_file("outer.h", "#pragma once\n#include \"inner.h\"\n");
+    const std::string file = scratch_file("a.cu", "#include \"outer.h\"\n" + kernel(""));
+    expect_refusal("repack " + file + " --kernel k --threads 2 -o " + inner, 2,
+                   "outer.h:2: " + inner + " is included here");
+    EXPECT_EQ(file_content(inner), text);
+}
+
 TEST(RepackWithoutLibclang, SaysWhatToInstall) {
     const std::string alone = scratch_path("ctas_alone");
     const Outcome outcome =

@@ -127,6 +127,11 @@ TEST(Tune, RepacksAFileOrPreparesAFolderForAnotherHost) {
     EXPECT_TRUE(exists(folder + "/mine.cu"));
     expect_failure(tune(source + launch + "-o " + source), 2, "would be overwritten");
     expect_failure(tune(source + launch + "--kernel absent"), 2, "no variant to try");
+
+    const std::string header = scratch_file("scale.h", "");
+    scratch_file("scale.cu", "#include \"scale.h\"\n" + file_content(source));
+    expect_failure(tune(source + launch + "-o " + header), 2, "would be overwritten");
+    EXPECT_EQ(file_content(header), "");
 }
 
 template <class T> std::vector<T> values_of(const std::string &word) {

@@ -32,7 +32,6 @@ static const char help[] =
 typedef struct {
     ctas_repack_request request;
     const char **folders, **defines; /* with room for every argument */
-    const char *output;
 } repack_options;
 
 static ctas_status take_factor(ctas_repack_request *request, bool blocks, const char *value,
@@ -56,7 +55,7 @@ static ctas_status take(void *user, int option, const char *value, ctas_error *e
     case 'b': return take_factor(request, option == 'b', value, error);
     case 'x': return cli_number("--block-x", value, 1024, &request->block_x, error);
     case 'k': request->kernel = value; break;
-    case 'o': options->output = value; break;
+    case 'o': request->output = value; break;
     case 'I': options->folders[request->folder_count++] = value; break;
     case 'D': options->defines[request->define_count++] = value; break;
     default: request->assume_uniform = true;
@@ -70,7 +69,7 @@ static ctas_status check(const repack_options *options, const cli_operands *oper
     const char *missing = operands->count != 1      ? "one .cu file"
                           : request->kernel == NULL ? "--kernel"
                           : request->factor == 0    ? "--threads or --blocks"
-                          : options->output == NULL ? "-o"
+                          : request->output == NULL ? "-o"
                                                     : NULL;
     if (missing != NULL)
         return ctas_fail(error, CTAS_BAD_INPUT, "repack needs %s; see --help", missing);
@@ -82,7 +81,7 @@ static ctas_status check(const repack_options *options, const cli_operands *oper
     if (stat(path, &file) != 0 || access(path, R_OK) != 0)
         return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", path, strerror(errno));
     if (!S_ISREG(file.st_mode)) return ctas_fail(error, CTAS_BAD_INPUT, "%s: not a file", path);
-    return cli_spare((cli_outputs){{options->output}}, path, error);
+    return cli_spare((cli_outputs){{request->output}}, path, error);
 }
 
 ctas_status cli_repacker(const ctas_repack_library **library, ctas_error *error) {
@@ -114,7 +113,8 @@ static ctas_status repack(const repack_options *options, ctas_error *error) {
     if (library == NULL) return status;
     ctas_repack_result result;
     status = library->repack(&options->request, &result, error);
-    if (status == CTAS_OK) status = cli_save(options->output, write_text, result.text, error);
+    if (status == CTAS_OK)
+        status = cli_save(options->request.output, write_text, result.text, error);
     char *rest = NULL;
     for (char *line = status == CTAS_OK ? strtok_r(result.notes, "\n", &rest) : NULL; line != NULL;
          line = strtok_r(NULL, "\n", &rest))
@@ -133,8 +133,7 @@ ctas_status cli_repack(int argc, char **argv, ctas_error *error) {
         {"help", no_argument, NULL, 'h'},          {0}};
     const char **lists = calloc(2 * (size_t)argc, sizeof *lists);
     if (lists == NULL) return ctas_fail(error, CTAS_FAILED, "out of memory");
-    repack_options options = {
-        {.folders = lists, .defines = lists + argc}, lists, lists + argc, NULL};
+    repack_options options = {{.folders = lists, .defines = lists + argc}, lists, lists + argc};
     cli_operands operands;
     ctas_status status = cli_parse(argc, argv, table, help, take, &options, &operands, error);
     if (status == CTAS_OK && !operands.helped) status = check(&options, &operands, error);

@@ -56,7 +56,8 @@ typedef struct {
     unsigned factors[TUNE_MOST_FACTORS];
     size_t factor_count; /* 0 if none were given */
     tune_launch launch;
-    const char *output, *prepare, *entry;
+    const char *data_files[TUNE_MOST_DATA]; /* by the launch's data; NULL for those without one */
+    const char *prepare, *entry;
     uint32_t runs;
     bool json;
 } request;
@@ -108,14 +109,22 @@ static ctas_status pass_to_nvcc(request *asked, const char *flag, const char *va
     return CTAS_OK;
 }
 
+static ctas_status describe_launch(request *asked, const char *key, const char *value,
+                                   ctas_error *error) {
+    const size_t index = asked->launch.count;
+    const ctas_status status = tune_launch_set(&asked->launch, key, value, error);
+    const char *fill = strstr(value, "=@");
+    if (asked->launch.count > index && fill != NULL) asked->data_files[index] = fill + strlen("=@");
+    return status;
+}
+
 static ctas_status take(void *user, int option, const char *value, ctas_error *error) {
     request *asked = user;
-    if (option < LAUNCH_OPTIONS)
-        return tune_launch_set(&asked->launch, table[option].name, value, error);
+    if (option < LAUNCH_OPTIONS) return describe_launch(asked, table[option].name, value, error);
     switch (option) {
     case 'k': asked->repack.kernel = value; return CTAS_OK;
     case 'e': asked->entry = value; return CTAS_OK;
-    case 'o': asked->output = value; return CTAS_OK;
+    case 'o': asked->repack.output = value; return CTAS_OK;
     case 'p': asked->prepare = value; return CTAS_OK;
     case 'u': asked->repack.assume_uniform = true; return CTAS_OK;
     case 'J': asked->json = true; return CTAS_OK;
@@ -197,13 +206,13 @@ static ctas_status compile(const request *asked, const char *folder, uint32_t ar
 
 static ctas_status keep_best(const request *asked, const char *folder,
                              const cli_tune_result *result, ctas_error *error) {
-    if (asked->output == NULL) return CTAS_OK;
+    if (asked->repack.output == NULL) return CTAS_OK;
     const tune_candidate *best = tune_best(result->candidates, result->count);
     char *text = NULL;
     size_t size = 0;
     ctas_status status =
         tune_read_file(tune_variant_path(folder, best->variant).text, &text, &size, error);
-    if (status == CTAS_OK) status = ctas_file_save(asked->output, text, size, error);
+    if (status == CTAS_OK) status = ctas_file_save(asked->repack.output, text, size, error);
     free(text);
     return status;
 }
@@ -252,14 +261,12 @@ static ctas_status tune_file(request *asked, const gpu_device *device, ctas_erro
 
 static ctas_status tune(request *asked, const cli_operands *operands, bool is_folder,
                         ctas_error *error) {
-    const cli_outputs outputs = {{asked->output}};
+    const cli_outputs outputs = {{asked->repack.output}};
     ctas_status status = cli_spare(outputs, operands->words[0], error);
-    for (int i = 1; i < operands->count && status == CTAS_OK; i++) {
-        const char *fill = strstr(operands->words[i], "=@");
-        if (fill != NULL) status = cli_spare(outputs, fill + strlen("=@"), error);
-        if (status == CTAS_OK)
-            status = tune_launch_set(&asked->launch, NULL, operands->words[i], error);
-    }
+    for (int i = 1; i < operands->count && status == CTAS_OK; i++)
+        status = describe_launch(asked, NULL, operands->words[i], error);
+    for (size_t i = 0; i < asked->launch.count && status == CTAS_OK; i++)
+        status = cli_spare(outputs, asked->data_files[i], error);
     if (status == CTAS_OK) status = tune_launch_finish(&asked->launch, error);
     cuda_calls cuda;
     gpu_device device;
@@ -284,7 +291,7 @@ static ctas_status serve(request *asked, const cli_operands *operands, ctas_erro
     if (is_folder && (asked->prepare != NULL || asked->factor_count > 0))
         return ctas_fail(error, CTAS_BAD_INPUT, "--prepare and --factors need a .cu file, not %s",
                          asked->repack.path);
-    if (asked->prepare != NULL && (asked->output != NULL || asked->json))
+    if (asked->prepare != NULL && (asked->repack.output != NULL || asked->json))
         return ctas_fail(error, CTAS_BAD_INPUT, "--prepare times nothing: leave out -o and --json");
     return asked->prepare != NULL ? prepare(asked, error) : tune(asked, operands, is_folder, error);
 }

@@ -9,7 +9,7 @@
 
 #define CTAS_REPACK_LIBRARY "libctas_repack.so"
 #define CTAS_REPACK_SYMBOL "ctas_repacker"
-#define CTAS_REPACK_ABI "repack 1"
+#define CTAS_REPACK_ABI "repack 2"
 
 enum { CTAS_REPACK_MOST = 64 };
 
@@ -24,6 +24,7 @@ typedef struct {
     int folder_count;
     const char *const *defines; /* as for -D: NAME or NAME=VALUE */
     int define_count;
+    const char *output; /* where the result will go, if known; it may not be one of the headers */
 } ctas_repack_request;
 
 /* The caller frees both. They are NULL on failure. */

@@ -66,7 +66,10 @@ static void follow_include(source *s, CXFile from, const token *directive, const
         s->program.unit, clang_getLocationForOffset(s->program.unit, from, directive->offset));
     CXFile included =
         cursor.kind == CXCursor_InclusionDirective ? clang_getIncludedFile(cursor) : NULL;
-    const char *name = text_at(line, 1);
+    const char *name = text_at(line, 1), *output = s->job->request->output;
+    if (included != NULL && output != NULL &&
+        clang_File_isEqual(included, clang_getFile(s->program.unit, output)))
+        refuse(s->job, directive->place, "%s is included here, and would be overwritten", output);
     if (included != NULL)
         read_file(s, included);
     else if (name[0] == '"' && !starts_with(name, "\"cuda") && !starts_with(name, "\"device_") &&

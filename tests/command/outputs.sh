@@ -128,7 +128,9 @@ done
 spares heldout/runs.csv compare heldout --gpu gpu.json --plot heldout/runs.csv
 spares capture/device.json calibrate capture -o capture/device.json
 spares table.csv verify --junit table.csv --cover table.csv
-spares table.csv tune "$examples/axpy.cu" --kernel axpy f32:1=@table.csv -o table.csv
+printf four >values
+spares values tune "$examples/axpy.cu" --kernel axpy f32:1=@values -o values
+spares values tune "$examples/axpy.cu" --kernel axpy --symbol s=f32:1=@values -o values
 
 ! ctas list gpus >/dev/full 2>"$scratch/out" || fail "a full standard output went unnoticed"
 echo "outputs: passed"
