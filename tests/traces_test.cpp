@@ -1,7 +1,11 @@
 // Waits, copies and the host in traces; `ctas convert`; and what if.
 #include "cli_support.h"
 
+#include "base/sort.h"
+
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace {
@@ -389,6 +393,25 @@ TEST(WorkloadKeys, RepeatedNamesInAfterCostNoMoreThanTheirKernels) {
     for (int k = 0; k < 40000; k++)
         entries.emplace_back(R"("name": "a", "cta_us": 1, "after": ["a", "b"])");
     EXPECT_TRUE(contains(run_ctas("run " + workload_file(entries)).out, "40002 launches"));
+}
+
+TEST(TraceOrder, IsFoundHoweverFarItemsAreOutOfPlaceAndInFewSteps) {
+    static size_t steps;
+    const auto compare = [](const void *left, const void *right) {
+        steps++;
+        return *static_cast<const int *>(left) - *static_cast<const int *>(right);
+    };
+    std::vector<int> sorted(6000);
+    std::iota(sorted.begin(), sorted.end(), 0);
+    for (const int run : {1, 3, 100, 6000}) {
+        std::vector<int> items = sorted;
+        for (auto it = items.begin(); it < items.end(); it += run) std::reverse(it, it + run);
+        int spare = 0;
+        steps = 0;
+        ctas_sort_nearly_sorted(items.data(), items.size(), sizeof spare, &spare, compare);
+        EXPECT_EQ(items, sorted) << run;
+        EXPECT_LT(steps, (run <= 3 ? 3 : 30) * items.size()) << run;
+    }
 }
 
 } // namespace

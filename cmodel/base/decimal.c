@@ -54,10 +54,10 @@ static bool take_exponent(ctas_decimal *number, const char **text) {
 }
 
 bool ctas_decimal_parse(ctas_decimal *number, const char *text) {
-    *number = (ctas_decimal){.negative = take_sign(&text)};
-    if (!take_digits(number, &text) || !take_exponent(number, &text)) return false;
-    if (number->digits == 0) *number = (ctas_decimal){0};
-    return *text == '\0';
+    ctas_decimal read = {.negative = take_sign(&text)}; /* a local can stay in registers */
+    const bool is_number = take_digits(&read, &text) && take_exponent(&read, &text);
+    *number = read.digits != 0 ? read : (ctas_decimal){0};
+    return is_number && *text == '\0';
 }
 
 double ctas_decimal_real(const ctas_decimal *number) {

@@ -149,11 +149,6 @@ bool ctas_csv_names(const char *line, const char *name) {
     }
 }
 
-const char *ctas_csv_cell(const ctas_csv *csv, size_t index) {
-    if (index >= csv->cells) return "";
-    return (const char *)csv->text.items + ((const size_t *)csv->starts.items)[index];
-}
-
 bool ctas_csv_is_comment(const ctas_csv *csv) {
     return ctas_text_after(ctas_csv_cell(csv, 0), "# ") != NULL; /* but not #VALUE! */
 }

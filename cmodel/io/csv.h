@@ -39,7 +39,10 @@ bool ctas_csv_names(const char *line, const char *name);
 ctas_status ctas_csv_next(ctas_csv *csv, ctas_error *error);
 
 /* Without its quotes and the spaces around it; empty past the last. Valid until the next record. */
-const char *ctas_csv_cell(const ctas_csv *csv, size_t index);
+static inline const char *ctas_csv_cell(const ctas_csv *csv, size_t index) {
+    if (index >= csv->cells) return "";
+    return (const char *)csv->text.items + ((const size_t *)csv->starts.items)[index];
+}
 
 bool ctas_csv_is_comment(const ctas_csv *csv);
 

@@ -42,6 +42,11 @@ static const struct {
 static const double ROUNDING = 0.0005;
 
 typedef struct {
+    const char *name;
+    ctas_traced_kind kind;
+} transfer;
+
+typedef struct {
     ctas_nsight nsight;
     ctas_source *source;
     ctas_csv csv;
@@ -50,8 +55,7 @@ typedef struct {
     double factor[COLUMNS];       /* to nanoseconds or bytes */
     int32_t finest[DURATION + 1]; /* the power of ten, in nanoseconds, of any time's last digit */
     size_t skipped;               /* rows that are no kernel, copy or memset */
-    const char *transfer_name;    /* of the latest */
-    ctas_traced_kind transfer_kind;
+    transfer transfers[64];       /* known ones, by the number of their name */
     ctas_error cause;
 } reader;
 
@@ -111,7 +115,7 @@ static void read_header(reader *r) {
 }
 
 /* Empty if the column or the value is absent. */
-static const char *cell(const reader *r, size_t column) {
+static inline const char *cell(const reader *r, size_t column) {
     const char *text = ctas_csv_cell(&r->csv, r->cell_of[column]);
     if (column == NAME || column == DEVICE || *text == '\0' || (*text >= '0' && *text <= '9'))
         return text;
@@ -236,14 +240,14 @@ static bool read_transfer_kind(const char *name, ctas_traced_kind *kind) {
     return false;
 }
 
-/* Names are kept once each, and transfers of one kind come in runs. */
-static bool is_transfer(reader *r, ctas_traced_work *work) {
-    if (work->name != r->transfer_name && !read_transfer_kind(work->name, &r->transfer_kind)) {
-        r->transfer_name = NULL;
-        return false;
+/* Names are kept once each, and transfers have only a few. */
+static bool is_transfer(reader *r, const ctas_interned *name, ctas_traced_kind *kind) {
+    transfer *known = &r->transfers[name->number % CTAS_COUNT_OF(r->transfers)];
+    if (known->name != name->key) {
+        if (!read_transfer_kind(name->key, kind)) return false;
+        *known = (transfer){name->key, *kind};
     }
-    r->transfer_name = work->name;
-    work->kind = r->transfer_kind;
+    *kind = known->kind;
     return true;
 }
 
@@ -278,7 +282,7 @@ static void read_row(reader *r) {
     const ctas_interned *kept = ctas_source_name(r->source, name, strlen(name));
     if (!kept) return;
     work.name = kept->key;
-    if (!is_kernel && !is_transfer(r, &work)) {
+    if (!is_kernel && !is_transfer(r, kept, &work.kind)) {
         r->skipped++;
         return;
     }

@@ -2,6 +2,8 @@
    does, when the GPU, the policy or a stream is changed. */
 #include "io/spans.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 enum {
@@ -146,7 +148,7 @@ void ctas_spans_find_starts(ctas_spans *all) {
     if (self.endings && self.streams) {
         for (uint32_t i = 0; i < all->count; i++)
             self.endings[i] = (ending){all->spans[i].end_ns, i};
-        qsort(self.endings, all->count, sizeof *self.endings, by_end);
+        ctas_sort_nearly_sorted(self.endings, all->count, sizeof(ending), &(ending){0}, by_end);
         for (uint32_t s = 0; s < all->streams; s++)
             self.streams[s] = (stream_state){CTAS_UNKNOWN_NS, 0};
         for (uint32_t i = 0; i < all->count; i++) explain(&self, &all->spans[i]);

@@ -1,6 +1,7 @@
 /* Which device of a trace is used, and what GPU it is. */
 #include "io/spans.h"
 
+#include "base/sort.h"
 #include "gpu/arch.h"
 #include "gpu/cards.h"
 #include "gpu/presets.h"
@@ -128,18 +129,16 @@ static const ctas_gpu *gpu_of(const ctas_trace *trace, ctas_source *source,
 
 const ctas_gpu *ctas_trace_keep_device(ctas_trace *trace, ctas_source *source) {
     ctas_traced_work *work = trace->work.items;
-    size_t sorted = 1; /* Nsight's files usually are, all through */
-    while (sorted < trace->work.count && by_device_and_start(&work[sorted - 1], &work[sorted]) <= 0)
-        sorted++;
-    if (sorted < trace->work.count)
-        qsort(work, trace->work.count, sizeof *work, by_device_and_start);
+    ctas_sort_nearly_sorted(work, trace->work.count, sizeof *work, &(ctas_traced_work){0},
+                            by_device_and_start);
     const device_run run = choose(trace, source);
     if (!ctas_source_ok(source)) return NULL;
     size_t kept = 0;
     for (size_t i = run.first; i < run.end; i++) {
         const bool is_near = work[i].start_ns > run.start_ns - FARTHEST_COPY_NS &&
                              work[i].end_ns < run.end_ns + FARTHEST_COPY_NS;
-        if (is_near) work[kept++] = work[i];
+        if (is_near && kept < i) work[kept] = work[i];
+        kept += is_near;
     }
     if (kept < run.end - run.first)
         ctas_source_note(source,

@@ -1,6 +1,8 @@
 /* Replays the host's calls in the order of their correlations, which needs no clock. */
 #include "io/spans.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 enum {
@@ -185,7 +187,7 @@ static void take_work(replay *self, uint32_t index) {
 
 static void play(replay *self, const moment *moments, size_t count) {
     const ctas_traced_wait *waits = self->trace->waits.items;
-    const int64_t lag_ns = host_lag(self->all, self->trace);
+    const int64_t lag_ns = self->trace->calls.count > 0 ? host_lag(self->all, self->trace) : 0;
     for (const moment *it = moments; it < moments + count; it++) {
         if (it->kind == RECORD) {
             self->records[it->index] = *stream_of(self, waits[it->index].on_stream);
@@ -218,7 +220,7 @@ static size_t list_moments(replay *self, moment *moments) {
         if (waits[i].on_stream != CTAS_UNKNOWN_STREAM)
             moments[count++] = (moment){waits[i].on_call, RECORD, i};
     }
-    qsort(moments, count, sizeof *moments, by_moment);
+    ctas_sort_nearly_sorted(moments, count, sizeof *moments, &(moment){0}, by_moment);
     return count;
 }
 
@@ -236,7 +238,7 @@ void ctas_spans_find_waits(ctas_spans *all, ctas_trace *trace) {
         for (size_t s = 0; s < streams; s++)
             self.streams[s] = (stream_state){.last = CTAS_NO_SPAN, .host_heard = CTAS_NO_SPAN};
         play(&self, moments, list_moments(&self, moments));
-        mark_blocks(all, trace);
+        if (trace->calls.count > 0) mark_blocks(all, trace);
     }
     if (self.contradicted > 0)
         ctas_source_note(

@@ -7,12 +7,22 @@ file=$(mktemp)
 trap 'rm -f "$file"' EXIT
 ncu=docs/results/h100/ncu
 
-# Each of these writes about $1 bytes. The kernel's name is as long as PyTorch's usually are.
-nsys() {
+# Each of these writes about $1 bytes. Here the kernel's name is as long as PyTorch's usually are.
+nsys_long() {
     sed -n 3p tests/fuzz/seeds/nsys.csv
     awk -v size="$1" 'BEGIN { for (i = 0; i * 275 < size; i++)
         printf "%.0f,4000,%d,%d,1,1,128,1,1,16,0.000,0.008,,,,,NVIDIA L20 (0),1,,7,\"void kernel<%d, %0170d>(int)\"\n",
             1e10 + i * 6000, i + 1, i % 500 + 1, i % 50, 0 }'
+}
+
+nsys_short() {
+    awk -F , -v size="$1" 'NR == 1 { print; next }
+        { start[NR] = $1; ns[NR] = $2; call[NR] = $3; rest[NR] = substr($0, length($1 $2 $3) + 3) }
+        END { for (i = 0; size > 0; i++) for (r = 2; r <= NR; r++) {
+            row = sprintf("%.0f,%d,%d%s", start[r] + 6e6 * i, ns[r], call[r] + 100 * i, rest[r])
+            print row
+            size -= length(row) + 1
+        } }' docs/results/h100/nsys.csv
 }
 
 ncu_raw() {
@@ -39,7 +49,7 @@ traceg() {
 }
 
 printf '%-12s %8s %9s %16s %14s\n' format MB kernels 'MB per CPU s' 'peak MB'
-for format in nsys ncu_raw ncu_details traceg; do
+for format in nsys_long nsys_short ncu_raw ncu_details traceg; do
     for size in $((megabytes / 10)) "$megabytes"; do
         $format $((size * 1000000)) >"$file"
         "$load" "$file" | awk -v format=$format -v bytes="$(wc -c <"$file")" \
