@@ -56,7 +56,6 @@ typedef struct {
     unsigned factors[TUNE_MOST_FACTORS];
     size_t factor_count; /* 0 if none were given */
     tune_launch launch;
-    const char *data_files[TUNE_MOST_DATA]; /* by the launch's data; NULL for those without one */
     const char *prepare, *entry;
     uint32_t runs;
     bool json;
@@ -109,18 +108,10 @@ static ctas_status pass_to_nvcc(request *asked, const char *flag, const char *va
     return CTAS_OK;
 }
 
-static ctas_status describe_launch(request *asked, const char *key, const char *value,
-                                   ctas_error *error) {
-    const size_t index = asked->launch.count;
-    const ctas_status status = tune_launch_set(&asked->launch, key, value, error);
-    const char *fill = strstr(value, "=@");
-    if (asked->launch.count > index && fill != NULL) asked->data_files[index] = fill + strlen("=@");
-    return status;
-}
-
 static ctas_status take(void *user, int option, const char *value, ctas_error *error) {
     request *asked = user;
-    if (option < LAUNCH_OPTIONS) return describe_launch(asked, table[option].name, value, error);
+    if (option < LAUNCH_OPTIONS)
+        return tune_launch_set(&asked->launch, table[option].name, value, error);
     switch (option) {
     case 'k': asked->repack.kernel = value; return CTAS_OK;
     case 'e': asked->entry = value; return CTAS_OK;
@@ -264,9 +255,9 @@ static ctas_status tune(request *asked, const cli_operands *operands, bool is_fo
     const cli_outputs outputs = {{asked->repack.output}};
     ctas_status status = cli_spare(outputs, operands->words[0], error);
     for (int i = 1; i < operands->count && status == CTAS_OK; i++)
-        status = describe_launch(asked, NULL, operands->words[i], error);
+        status = tune_launch_set(&asked->launch, NULL, operands->words[i], error);
     for (size_t i = 0; i < asked->launch.count && status == CTAS_OK; i++)
-        status = cli_spare(outputs, asked->data_files[i], error);
+        status = cli_spare(outputs, asked->launch.data[i].file, error);
     if (status == CTAS_OK) status = tune_launch_finish(&asked->launch, error);
     cuda_calls cuda;
     gpu_device device;

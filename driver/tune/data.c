@@ -106,7 +106,8 @@ static bool fill_list(const tune_data *data, const char *text) {
     return *text == '\0';
 }
 
-static ctas_status fill_from_file(const tune_data *data, const char *path, ctas_error *error) {
+static ctas_status fill_from_file(tune_data *data, const char *path, ctas_error *error) {
+    data->file = path;
     FILE *file = fopen(path, "rb");
     if (file == NULL) return ctas_fail(error, CTAS_BAD_INPUT, "%s: %s", path, strerror(errno));
     const size_t read = fread(data->values, 1, data->bytes, file);
@@ -132,7 +133,7 @@ static size_t read_count(const char **text) {
     return count;
 }
 
-static ctas_status fill(const tune_data *data, const char *word, const char *text, uint64_t seed,
+static ctas_status fill(tune_data *data, const char *word, const char *text, uint64_t seed,
                         ctas_error *error) {
     if (data->is_buffer && skip(&text, "@")) return fill_from_file(data, text, error);
     const bool filled = data->is_buffer && skip(&text, "random")  ? fill_random(data, text, seed)

@@ -19,7 +19,8 @@ typedef struct {
     bool unchecked;
     char symbol[128]; /* if not empty, the values go to this variable and are no parameter */
     size_t count, bytes;
-    void *values; /* owned */
+    void *values;     /* owned */
+    const char *file; /* the part of the word that names the values' file, or NULL */
 } tune_data;
 
 /* The same word and seed always give the same values. On failure there is nothing to free. */
